@@ -1,0 +1,1 @@
+"""Observations over time in; game events out."""

@@ -1,0 +1,1 @@
+"""Cameras, files, the microphone and clips."""

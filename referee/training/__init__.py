@@ -1,0 +1,1 @@
+"""Synthetic scenes, and the training of the card detector on them."""
