@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,21 +15,59 @@ Image = NDArray[np.uint8]
 SAMPLE_RATE_HZ = 16_000
 
 
-class Frame:
-    """One upright picture. Its pixels are converted on first use, so a frame that nobody looks at is cheap."""
+@dataclass(frozen=True)
+class Coding:
+    """What it takes to decode a run of packets, or to copy them into a clip."""
 
-    def __init__(self, t: float, size_wh: tuple[int, int], pixels: Callable[[], Image]) -> None:
+    codec: str
+    """FFmpeg's name for the decoder."""
+    size_wh: tuple[int, int]
+    """As stored, before it is turned upright."""
+    extradata: bytes = b""
+    quarter_turns: int = 0
+    """Anticlockwise, to make the picture upright."""
+    transfer: int = 0
+    """FFmpeg's number for the light curve, which tells HDR from ordinary video."""
+    plays_in_browsers: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Packet:
+    """One compressed picture, as its source sent it. It is shown at `t`."""
+
+    t: float
+    data: bytes
+    is_keyframe: bool
+    coding: Coding
+
+
+class Frame:
+    """One upright picture. Its pixels are converted on first use, so a frame that nobody looks at is cheap.
+
+    `packets` are those that the source has read since its previous frame, in decoding order. A codec may send
+    pictures ahead of their turn, so they need not include this one. A raw camera frame has None.
+    """
+
+    def __init__(
+        self, t: float, size_wh: tuple[int, int], pixels: Callable[[], Image], packets: tuple[Packet, ...] | None = None
+    ) -> None:
         self.t = t
         self.size_wh = size_wh
-        self._pixels = pixels
+        self.packets = packets
+        self._pixels: Callable[[], Image] | Image = pixels
+        # Not `cached_property`: on Python 3.11 its one lock makes every thread wait for every frame.
+        self._lock = threading.Lock()
 
     @classmethod
     def of(cls, t: float, image: Image) -> Frame:
         return cls(t, (image.shape[1], image.shape[0]), lambda: image)
 
-    @cached_property
+    @property
     def image(self) -> Image:
-        return self._pixels()
+        with self._lock:
+            if callable(self._pixels):
+                self._pixels = self._pixels()
+            return self._pixels
 
 
 @dataclass(frozen=True)
@@ -42,3 +80,11 @@ class Sound:
     @property
     def end(self) -> float:
         return self.t + len(self.samples) / SAMPLE_RATE_HZ
+
+
+@dataclass(frozen=True)
+class Outage:
+    """At `t` a live source has no picture. `reason` is a sentence for the TV."""
+
+    t: float
+    reason: str

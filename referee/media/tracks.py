@@ -1,0 +1,187 @@
+"""Decoding the picture and the sound of an open container, whether it is a file or a stream."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.stream import Disposition
+
+from referee.media.frames import SAMPLE_RATE_HZ, Coding, Frame, Packet, Sound
+from referee.media.pixels import HDR_TRANSFERS, check_video_size, jpeg_frame, to_image, upright_size
+
+TICK_S = 0.001  # the least time between two frames
+SOUND_SLACK_S = 0.05  # containers round timestamps; a larger step is a real gap or overlap
+_USUAL_RATE_HZ = 25  # FFmpeg's own guess for video that names no rate
+_NO_SHOWING_TIMES = ("avi", "h264", "asf")  # these keep only the order of decoding
+
+
+class Timeline:
+    """Turns one track's timestamps into the source's clock."""
+
+    REWIND_S = 1.0  # more than any codec reorders pictures by
+
+    def __init__(self, origin_s: float) -> None:
+        self.offset_s = -origin_s
+        self._previous_s: float | None = None
+
+    def place(self, stamp_s: float) -> float:
+        """The time of the track's next packet. Recordings joined end to end start their timestamps again."""
+        if self._previous_s is not None and stamp_s < self._previous_s - self.REWIND_S:
+            self.offset_s += self._previous_s - stamp_s + 1 / _USUAL_RATE_HZ
+        self._previous_s = stamp_s
+        return stamp_s + self.offset_s
+
+
+class PictureTrack:
+    """Video packets in, frames out. `damaged_at` is the time of the first packet that could not be decoded."""
+
+    def __init__(self, stream: av.VideoStream, timeline: Timeline, name: str) -> None:
+        self.stream = stream
+        self.damaged_at: float | None = None
+        self.coding: Coding | None = None
+        self._timeline = timeline
+        self._name = name
+        self._step_s = 1 / float(stream.guessed_rate or _USUAL_RATE_HZ)
+        self._stamp_s = -self._step_s
+        self._t = -TICK_S
+        self._unsent: list[tuple[float, bytes, bool]] = []
+        self._due: list[float] = []
+        stream.codec_context.thread_count = 1
+
+    def decode(self, packet: av.Packet[av.VideoStream]) -> Iterator[Frame]:
+        if packet.size:
+            stamp = packet.pts if packet.pts is not None else packet.dts
+            self._stamp_s = self._stamp_s + self._step_s if stamp is None else self._seconds(stamp)
+            t = self._timeline.place(self._stamp_s)
+            # Only the decoder tells a file's rotation, so the first JPEG goes through it too.
+            if self.coding and self.coding.codec == "mjpeg":
+                yield from self._keep_as_jpeg(t, bytes(packet), self.coding.quarter_turns)
+                return
+            self._unsent.append((t, bytes(packet), packet.is_keyframe))
+            self._due.append(t)
+        try:
+            pictures = packet.decode()
+        except av.FFmpegError:
+            self._note_damage()
+            return
+        for picture in pictures:
+            yield self._frame(picture)
+
+    def _keep_as_jpeg(self, t: float, data: bytes, quarter_turns: int) -> Iterator[Frame]:
+        if frame := jpeg_frame(self._advance(t), data, quarter_turns):
+            check_video_size(frame.size_wh, self._name)
+            yield frame
+        else:
+            self._note_damage()
+
+    def _frame(self, picture: av.VideoFrame) -> Frame:
+        if picture.pts is None or not self._has_showing_times():
+            t = min(self._due, default=self._t + self._step_s)
+        else:
+            t = self._seconds(picture.pts) + self._timeline.offset_s
+        self._due = [due for due in self._due if due > t]
+        coding = self._describe(picture)
+        packets = tuple(Packet(*unsent, coding) for unsent in self._unsent)
+        self._unsent.clear()
+        return Frame(self._advance(t), upright_size(coding), partial(to_image, picture, coding), packets)
+
+    def _describe(self, picture: av.VideoFrame) -> Coding:
+        size_wh = (picture.width, picture.height)
+        if self.coding is None:
+            context = self.stream.codec_context
+            self.coding = Coding(
+                codec=context.name,
+                size_wh=size_wh,
+                extradata=context.extradata or b"",
+                quarter_turns=round(picture.rotation / 90) % 4,
+                transfer=picture.color_trc,
+                plays_in_browsers=context.name == "h264"
+                and picture.format.name in ("yuv420p", "yuvj420p")
+                and context.profile in ("Baseline", "Constrained Baseline", "Main", "High")
+                and picture.color_trc not in HDR_TRANSFERS
+                and self._has_showing_times(),
+            )
+        elif size_wh != self.coding.size_wh:  # the header now describes another picture, so no copy would play
+            self.coding = replace(self.coding, size_wh=size_wh, plays_in_browsers=False)
+        check_video_size(size_wh, self._name)
+        return self.coding
+
+    def _has_showing_times(self) -> bool:
+        return not (self.stream.codec_context.has_b_frames and self.stream.container.format.name in _NO_SHOWING_TIMES)
+
+    def _seconds(self, stamp: int) -> float:
+        return float(stamp * (self.stream.time_base or 0))
+
+    def _advance(self, t: float) -> float:
+        self._t = max(t, self._t + TICK_S)
+        return self._t
+
+    def _note_damage(self) -> None:
+        if self.damaged_at is None:
+            self.damaged_at = max(self._t, 0)
+
+
+class SoundTrack:
+    """Audio packets in, mono sound out: each stretch begins where the last one ended, unless some is missing."""
+
+    def __init__(self, stream: av.AudioStream, timeline: Timeline) -> None:
+        self.stream = stream
+        self._timeline = timeline
+        self._resampler: av.AudioResampler | None = None
+        self._shape: tuple[str, str, int] | None = None
+        self._end: float | None = None
+
+    def decode(self, packet: av.Packet[av.AudioStream]) -> Iterator[Sound]:
+        try:
+            blocks = packet.decode()
+        except av.FFmpegError:  # a damaged packet becomes a gap
+            return
+        for block in blocks:
+            shape = (block.format.name, block.layout.name, block.sample_rate)
+            if self._resampler is None or shape != self._shape:
+                # Only with whole numbers does FFmpeg scale a mix of channels so that it cannot clip.
+                self._resampler, self._shape = av.AudioResampler("s16", "mono", SAMPLE_RATE_HZ), shape
+            t = (self._end or 0.0) if block.pts is None else self._timeline.place(block.time)
+            yield from self._place(t, self._resampler.resample(block))
+        if not packet.size and self._resampler:
+            yield from self._place(self._end or 0.0, self._resampler.resample(None))
+
+    def _place(self, t: float, blocks: list[av.AudioFrame]) -> Iterator[Sound]:
+        if not blocks:
+            return
+        samples = np.concatenate([block.to_ndarray()[0] for block in blocks]).astype(np.float32) / 32768
+        if self._end is not None and abs(t - self._end) <= SOUND_SLACK_S:
+            t = self._end
+        elif t < (floor := self._end or 0.0):
+            samples, t = samples[round((floor - t) * SAMPLE_RATE_HZ) :], floor
+        if len(samples):
+            sound = Sound(t, samples)
+            self._end = sound.end
+            yield sound
+
+
+def picture_track(container: InputContainer, timeline: Timeline, name: str) -> PictureTrack | None:
+    """The first video that can be decoded. A song's cover is not one."""
+    for stream in container.streams.video:
+        if stream.codec_context and not stream.disposition & Disposition.attached_pic:
+            if stream.width and stream.height:
+                check_video_size((stream.width, stream.height), name)
+            return PictureTrack(stream, timeline, name)
+    return None
+
+
+def sound_track(container: InputContainer, timeline: Timeline) -> SoundTrack | None:
+    """The first sound that can be decoded. An iPhone adds a spatial track that cannot."""
+    return next((SoundTrack(stream, timeline) for stream in container.streams.audio if stream.codec_context), None)
+
+
+def decode_tracks(container: InputContainer, *tracks: PictureTrack | SoundTrack | None) -> Iterator[Frame | Sound]:
+    """Everything in those tracks that exist, in the container's order. Raises FFmpegError if it cannot be read."""
+    by_index = {track.stream.index: track for track in tracks if track}
+    for packet in container.demux([track.stream for track in by_index.values()]):
+        yield from by_index[packet.stream.index].decode(packet)  # type: ignore[arg-type]
