@@ -20,14 +20,14 @@ def light(image: Image, rng: Rng) -> Image:
     if rng.random() < 0.25:
         image = glare(image, patch(rng, size_wh, rng.uniform(0.05, 0.3), rng.uniform(1.5, 5)) * rng.uniform(0.2, 0.75))
     warmth = rng.normal(0.03, 0.16)
-    cast = np.exp([-warmth, rng.normal(0, 0.04), warmth * 0.6]) * pick_exposure(rng)
-    levels = (np.linspace(0, 1, 256)[:, None] * cast).clip(0, 1) ** paint.log_uniform(rng, 0.7, 1.35)
+    cast = np.exp([-warmth, rng.normal(0, 0.04), warmth * 0.6]) * _exposure(rng)
+    levels = (np.linspace(0, 1, 256)[:, None] * cast).clip(0, 1) ** paint.log_uniform(rng, 0.65, 1.25)
     haze = rng.uniform(0, 0.35) ** 2
     return np.asarray(cv2.LUT(image, (255 * (haze + levels * (1 - haze))).astype(np.uint8)[:, None]), np.uint8)
 
 
-def pick_exposure(rng: Rng) -> float:
-    return rng.uniform(0.7, 1.15) if rng.random() < 0.7 else rng.uniform(0.3, 0.7)
+def _exposure(rng: Rng) -> float:
+    return rng.uniform(0.75, 1.15) if rng.random() < 0.78 else rng.uniform(0.35, 0.75)
 
 
 def patch(rng: Rng, size_wh: tuple[int, int], spread: float, softness: float) -> paint.Field:

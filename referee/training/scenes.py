@@ -16,7 +16,6 @@ from referee.training.photos import Photo
 from referee.vision.table import Points
 
 SIDE_PX = 256
-LABELLED_FROM_SHARE = 0.3  # with less in sight, such as the lower cards of a pile, a card is not worth finding
 PHOTO_SHARE = 0.14
 
 Placement = tuple[Points, float]
@@ -27,7 +26,7 @@ Placement = tuple[Points, float]
 class Scene:
     image: Image
     cards: list[Points]
-    """The four corners of each card, covered parts included."""
+    """The four corners of each card, or of the part that other cards leave in sight."""
 
 
 def scene(rng: Rng, photos: Sequence[Photo] = (), textures: Sequence[Image] = ()) -> Scene:
@@ -43,9 +42,7 @@ def scene(rng: Rng, photos: Sequence[Photo] = (), textures: Sequence[Image] = ()
         _scatter_props(canvas, rng, min(width_px, 30), int(rng.random() < 0.15))
         for _ in range(pick(rng, [0, 0, 0, 1, 1, 2])):
             _reach(canvas, rng, width_px)
-    shares = canvas.visible_shares()
-    cards = [card for card, share in zip(canvas.cards, shares, strict=True) if share >= LABELLED_FROM_SHARE]
-    return Scene(light.photograph(light.light(canvas.image, rng), rng), cards)
+    return Scene(light.photograph(light.light(canvas.image, rng), rng), canvas.labels())
 
 
 def _table(rng: Rng, textures: Sequence[Image]) -> Canvas:
@@ -132,7 +129,7 @@ def _grid(rng: Rng, aspect: float) -> list[Placement]:
 
 
 def _overlapping_row(rng: Rng, aspect: float) -> list[Placement]:
-    count, step = pick(rng, [2, 3, 4, 4, 4, 5]), pick(rng, [1, -1]) * rng.uniform(0.36, 0.9)
+    count, step = pick(rng, [2, 3, 4, 4, 4, 5]), pick(rng, [1, -1]) * rng.uniform(0.3, 0.9)
     slope, wobble = pick(rng, [0, 0, rng.normal(0, 0.5)]), rng.uniform(0.01, 0.14)
     along = (np.arange(count) - (count - 1) / 2) * step
     return [(np.array([x, x * slope + rng.normal(0, wobble)]), rng.normal(0, wobble)) for x in along]
