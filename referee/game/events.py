@@ -1,0 +1,256 @@
+"""Everything that can happen in a game. A game is a list of these, and is only ever added to."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from typing import Any, ClassVar
+
+from referee.game.rules import Award, Call, HouseRules, Verdict, verdict
+from referee.game.seats import Seat, Team
+
+Cards = tuple[str | None, ...]
+
+
+@dataclass(frozen=True)
+class Names:
+    """What the family calls its seats and teams."""
+
+    players: dict[Seat, str] = field(default_factory=dict)
+    teams: dict[Team, str] = field(default_factory=dict)
+
+    def player(self, seat: Seat) -> str:
+        return self.players.get(seat) or seat.title()
+
+    def team(self, team: Team) -> str:
+        return self.teams.get(team) or " & ".join(self.player(seat) for seat in team.seats)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One account of how a round ended. `cards` is empty when only set or no set is known."""
+
+    call: Call
+    shown_by: Seat
+    has_set: bool
+    cards: Cards = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        return verdict(self.call, self.shown_by, self.has_set)
+
+
+class NoScore(StrEnum):
+    """The ways to answer a question without an award."""
+
+    PLAY_ON = "play_on"
+    """Nobody called, so the round goes on."""
+    REPLAY = "replay"
+    """The round is played again, with the same dealer."""
+    VOID = "void"
+    """The round is given up, and the deal passes."""
+
+
+Outcome = Reading | NoScore
+
+
+class Reason(StrEnum):
+    """Why the referee asks instead of ruling."""
+
+    UNCLEAR_HAND = "unclear_hand"
+    NO_CALL = "no_call"
+    NO_HAND = "no_hand"
+    UNCLEAR_CALL = "unclear_call"
+    TIE = "tie"
+    TWO_HANDS = "two_hands"
+    WRONG_PLAYER = "wrong_player"
+    LATE_SWAP = "late_swap"
+
+
+class Finding(StrEnum):
+    """How a review ends."""
+
+    UPHELD = "upheld"
+    OVERTURNED = "overturned"
+    REPLAY = "replay"
+    INCONCLUSIVE = "inconclusive"
+
+
+@dataclass(frozen=True)
+class Event:
+    name: ClassVar[str]
+    t: float
+    """Seconds into the recording."""
+
+    def as_json(self) -> dict[str, Any]:
+        """The event as `referee judge --json` prints it."""
+        return {"t": 0, "event": self.name} | asdict(self) | {"t": round(self.t, 2)}
+
+
+@dataclass(frozen=True)
+class RoundEvent(Event):
+    round: int
+    """Counted from 1."""
+
+
+@dataclass(frozen=True)
+class Agreed(Event):
+    """The names and house rules from here on."""
+
+    name = "agreed"
+    names: Names
+    house: HouseRules
+
+
+@dataclass(frozen=True)
+class Resumed(Event):
+    """A new recording began, and with it a new clock."""
+
+    name = "resumed"
+
+
+@dataclass(frozen=True)
+class Gap(Event):
+    """The referee could not see from `since` until now."""
+
+    name = "gap"
+    since: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class Dealt(RoundEvent):
+    name = "round_started"
+    dealer: Seat
+    cards: Cards = ()
+
+
+@dataclass(frozen=True)
+class NewLights(RoundEvent):
+    name = "new_lights"
+    cards: Cards = ()
+
+
+@dataclass(frozen=True)
+class Swap(RoundEvent):
+    name = "swap"
+    seat: Seat | None
+    took: str | None
+    gave: str | None
+    began: float
+
+
+@dataclass(frozen=True)
+class Gesture(RoundEvent):
+    name = "gesture"
+    seat: Seat
+    gesture: str
+    end: float
+    confidence: float
+    thumbnail: int | None = None
+    """The number under which the store keeps its picture."""
+
+
+@dataclass(frozen=True)
+class Called(RoundEvent):
+    name = "call"
+    call: Call
+    caller: Seat | None = None
+    sure: bool = True
+    heard: bool = False
+    """Timed by the microphone, and not by a finger on a button."""
+
+
+@dataclass(frozen=True)
+class Lapsed(RoundEvent):
+    """The calls made up to `until` no longer stand: play went on, or a person `dismissed` them."""
+
+    name = "call_lapsed"
+    until: float
+    dismissed: bool = False
+
+
+@dataclass(frozen=True)
+class Flipped(RoundEvent):
+    """A person said which word the standing call was."""
+
+    name = "call_corrected"
+    call: Call
+
+
+@dataclass(frozen=True)
+class Ruling(RoundEvent):
+    name = "ruling"
+    reading: Reading
+    by_person: bool = False
+    contradicts_swaps: bool = False
+    """The shown hand lacks a card that its owner was seen to take and keep."""
+
+    def as_json(self) -> dict[str, Any]:
+        fields = super().as_json()
+        reading: dict[str, Any] = fields.pop("reading")
+        return fields | reading | asdict(self.reading.verdict)
+
+
+@dataclass(frozen=True)
+class Question(RoundEvent):
+    name = "question"
+    reason: Reason
+    answers: tuple[Outcome, ...]
+    """The likeliest first."""
+
+
+@dataclass(frozen=True)
+class Unscored(RoundEvent):
+    """A person's decision that nobody scores."""
+
+    name = "unscored"
+    how: NoScore
+
+
+@dataclass(frozen=True)
+class Disputed(RoundEvent):
+    name = "disputed"
+
+
+@dataclass(frozen=True)
+class Reviewed(RoundEvent):
+    name = "reviewed"
+    finding: Finding
+    reading: Reading | None = None
+    """What replaces an overturned ruling."""
+
+
+@dataclass(frozen=True)
+class ScoreCorrected(Event):
+    name = "score_corrected"
+    team: Team
+    award: Award
+    change: int
+
+
+@dataclass(frozen=True)
+class DealerCorrected(Event):
+    name = "dealer_corrected"
+    dealer: Seat
+
+
+@dataclass(frozen=True)
+class Undone(Event):
+    name = "undone"
+    position: int
+    """Where the event that no longer counts stands in the game's log, from 0."""
+
+
+@dataclass(frozen=True)
+class SignalsRevealed(Event):
+    name = "signals_revealed"
+
+
+@dataclass(frozen=True)
+class GameOver(Event):
+    """Announced when a game gains a winner. It follows from the rest, so it is never stored."""
+
+    name = "game_over"
+    winner: Team
+    provisional: bool

@@ -1,0 +1,119 @@
+"""Games and their logs."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from referee.errors import RefereeError
+from referee.game.events import Agreed, Event, Resumed, RoundEvent
+from referee.game.state import Game
+from referee.store.database import Database
+
+_EVENT_TYPES = {
+    kind.name: kind for kind in (*Event.__subclasses__(), *RoundEvent.__subclasses__()) if kind is not RoundEvent
+}
+
+
+class Origin(StrEnum):
+    """What began a game."""
+
+    PLAY = "play"
+    DEMO = "demo"
+    JUDGE = "judge"
+    PRACTICE = "practice"
+
+
+@dataclass(frozen=True)
+class GameInfo:
+    id: int
+    origin: Origin
+    began_at: float
+    """Seconds since the epoch, like `active_at`."""
+    active_at: float
+    finished: bool
+    disputed: bool
+
+
+class Games:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def begin(self, origin: Origin) -> int:
+        return self._db.write("INSERT INTO games (origin, began_at, active_at) VALUES (?, ?2, ?2)", origin, time.time())
+
+    def begin_recording(self, source: str) -> int:
+        return self._db.write("INSERT INTO recordings (source, began_at) VALUES (?, ?)", source, time.time())
+
+    def append(self, game_id: int, recording: int, before: Game, events: Sequence[Event]) -> Game:
+        """Add `events` to the log that `before` was read from, and return the game as it then stands."""
+        after = before.after(events)
+        rows = [
+            (game_id, position, recording, event.name, _adapter(event.name).dump_json(event).decode())
+            for position, event in enumerate(events, len(before.log))
+        ]
+        # These columns repeat what the log says, so that a thousand games can be listed without reading one.
+        played_at = 0 if all(isinstance(event, Agreed | Resumed) for event in events) else time.time()
+        summary = (played_at, bool(after.score.winner), any(round_.disputed for round_ in after.rounds), game_id)
+
+        def save(connection: sqlite3.Connection) -> None:
+            connection.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?)", rows)
+            connection.execute(
+                "UPDATE games SET active_at = max(active_at, ?), finished = ?, disputed = ? WHERE id = ?", summary
+            )
+
+        self._db.transact(save)
+        return after
+
+    def load(self, game_id: int) -> Game:
+        self.info(game_id)
+        return Game(event for _, event in self.entries(game_id))
+
+    def entries(self, game_id: int) -> list[tuple[int, Event]]:
+        """The log, with the recording whose clock each event is on."""
+        rows = self._db.read("SELECT recording, name, fields FROM events WHERE game = ? ORDER BY position", game_id)
+        return [(recording, _adapter(name).validate_json(fields)) for recording, name, fields in rows]
+
+    def info(self, game_id: int) -> GameInfo:
+        found = self._select("id = ?", game_id) if 0 < game_id < 2**63 else []
+        if not found:
+            raise RefereeError(f"There is no game {game_id}. It may have been deleted.")
+        return found[0]
+
+    def page(self, limit: int, offset: int = 0) -> list[GameInfo]:
+        """Games for review: disputed ones first, then the newest."""
+        return self._select("origin != 'practice' ORDER BY disputed DESC, id DESC LIMIT ? OFFSET ?", limit, offset)
+
+    def practices(self) -> list[GameInfo]:
+        return self._select("origin = 'practice'")
+
+    def to_resume(self) -> GameInfo | None:
+        """The latest game at the table, if it is unfinished. Older ones were given up by starting it."""
+        latest = self._select("origin IN ('play', 'demo') ORDER BY id DESC LIMIT 1")
+        return latest[0] if latest and not latest[0].finished else None
+
+    def delete(self, game_id: int) -> None:
+        self._db.write("DELETE FROM games WHERE id = ?", game_id)
+
+    def keep_thumbnail(self, game_id: int, jpeg: bytes) -> int:
+        return self._db.write("INSERT INTO thumbnails (game, jpeg) VALUES (?, ?)", game_id, jpeg)
+
+    def thumbnail(self, game_id: int, number: int) -> bytes | None:
+        rows = self._db.read("SELECT jpeg FROM thumbnails WHERE game = ? AND id = ?", game_id, number)
+        return bytes(rows[0][0]) if rows else None
+
+    def _select(self, condition: str, *values: object) -> list[GameInfo]:
+        rows = self._db.read(f"SELECT * FROM games WHERE {condition}", *values)
+        return [GameInfo(n, Origin(origin), a, b, bool(over), bool(open_)) for n, origin, a, b, over, open_ in rows]
+
+
+@cache
+def _adapter(name: str) -> TypeAdapter[Any]:
+    return TypeAdapter(_EVENT_TYPES[name])

@@ -1,0 +1,55 @@
+"""What the family chose in set-up."""
+
+from __future__ import annotations
+
+import secrets
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+
+from referee.errors import RefereeError
+from referee.game.events import Names
+from referee.game.rules import HouseRules
+from referee.game.seats import Seat, Team
+from referee.media.files import read_typed_text, replacing
+
+MAX_NAME_LENGTH = 24  # what fits on the TV
+Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_NAME_LENGTH)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    set_up: bool = Field(False, description="set-up has been finished once")
+    source: str | None = Field(None, description="the camera's number, or a stream's address")
+    listen: bool = Field(True, description="listen for calls")
+    players: dict[Seat, Name] = {}
+    teams: dict[Team, Name] = {}
+    house: HouseRules = HouseRules()
+    muted: bool = Field(False, description="no sound effects on the TV")
+    lan: bool = Field(False, description="serve the home network, not only this computer")
+    secret: str = Field(default_factory=lambda: secrets.token_urlsafe(16), min_length=16, description="pairs a phone")
+    clips_mb: int = Field(2000, ge=1, description="the most disk space that clips may take")
+
+    @property
+    def names(self) -> Names:
+        return Names(self.players, self.teams)
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        return Settings.model_validate_json(read_typed_text(path, "settings file"))
+    except ValidationError as error:
+        raise RefereeError(f"{path}: {first_problem(error)}. Mend the file, or delete it to set up again.") from error
+
+
+def write_settings(path: Path, settings: Settings) -> None:
+    with replacing(path) as partial:
+        partial.touch(mode=0o600)  # it holds the pairing secret
+        partial.write_text(settings.model_dump_json(indent=2), encoding="utf-8")
+
+
+def first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    return ": ".join(filter(None, [".".join(map(str, problem["loc"])), problem["msg"]]))
