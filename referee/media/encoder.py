@@ -24,6 +24,8 @@ TIME_BASE = Fraction(1, TICKS_PER_S)
 KEYFRAME_EVERY = 30  # frames; stepping back in a player decodes no more than this
 SOUND_BITS_PER_S = 48_000  # ample for 16 kHz mono
 _X264_OPTIONS = {"preset": "ultrafast", "crf": "25"}
+# The sound is written first, and the muxer holds it back until the pictures that go between have come.
+_MP4_OPTIONS = {"movflags": "+faststart", "max_interleave_delta": "0"}
 _BT601, _BT709, _LIMITED_RANGE = 6, 1, 1  # FFmpeg's numbers, from ITU-T H.273
 
 
@@ -32,7 +34,7 @@ def writing_mp4(path: Path) -> Iterator[OutputContainer]:
     """An MP4 that appears at `path` only when it is whole."""
     with replacing(path) as partial:
         try:
-            with av.open(f"file:{partial}", "w", "mp4", container_options={"movflags": "+faststart"}) as container:
+            with av.open(f"file:{partial}", "w", "mp4", container_options=_MP4_OPTIONS) as container:
                 yield container
         except av.FFmpegError as error:
             raise RefereeError(

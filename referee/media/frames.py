@@ -13,6 +13,8 @@ Image = NDArray[np.uint8]
 """(height, width, 3) in BGR order, or (height, width) for grey."""
 
 SAMPLE_RATE_HZ = 16_000
+JPEG = "mjpeg"
+"""FFmpeg's name for the codec in which every packet is a JPEG."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,11 @@ class Frame:
     @classmethod
     def of(cls, t: float, image: Image) -> Frame:
         return cls(t, (image.shape[1], image.shape[0]), lambda: image)
+
+    @property
+    def jpeg(self) -> bytes | None:
+        """The JPEG that this frame came as, if it did."""
+        return self.packets[-1].data if self.packets and self.packets[-1].coding.codec == JPEG else None
 
     @property
     def image(self) -> Image:

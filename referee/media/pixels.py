@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 from functools import cache
-from typing import cast
+from typing import Any, cast
 
 import av
 import cv2
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import JpegImagePlugin
 
 from referee.errors import RefereeError
-from referee.media.frames import Coding, Frame, Image, Packet
+from referee.media.frames import JPEG, Coding, Frame, Image, Packet
 
 MAX_VIDEO_PIXELS = 4096 * 3072  # 4K in any shape; a decoder's buffers for more would not fit the memory budget
 MIN_SIDE_PX = 16  # one H.264 block, and the least that a table file may name
@@ -48,7 +48,7 @@ def to_image(picture: av.VideoFrame, coding: Coding) -> Image:
     image = _to_bgr(picture)
     if coding.transfer in HDR_TRANSFERS:
         image = _tone_map(image, coding.transfer)
-    return _turn(image, coding.quarter_turns)
+    return cast(Image, cv2.rotate(image, _TURNS[coding.quarter_turns])) if coding.quarter_turns else image
 
 
 def jpeg_frame(t: float, data: bytes, quarter_turns: int = 0) -> Frame | None:
@@ -59,19 +59,31 @@ def jpeg_frame(t: float, data: bytes, quarter_turns: int = 0) -> Frame | None:
         return None
     if data.rfind(b"\xff\xd9") < data.rfind(b"\xff\xda"):  # no end mark after the last scan
         return None
-    packet = Packet(t, data, True, Coding("mjpeg", size_wh, quarter_turns=quarter_turns))
+    packet = Packet(t, data, True, Coding(JPEG, size_wh, quarter_turns=quarter_turns))
     return Frame(t, upright_size(packet.coding), lambda: _decode_jpeg(packet), (packet,))
 
 
+def new_decoder(coding: Coding) -> av.VideoCodecContext:
+    decoder = cast(av.VideoCodecContext, av.CodecContext.create(coding.codec, "r"))
+    decoder.thread_count, decoder.extradata = 1, coding.extradata or None
+    decoder.width, decoder.height = coding.size_wh
+    return decoder
+
+
 def _decode_jpeg(packet: Packet) -> Image:
-    image = cv2.imdecode(np.frombuffer(packet.data, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
-    if image is None:  # the frame has been handed out already, and nothing is ruled on a black one
-        image = np.zeros((*packet.coding.size_wh[::-1], 3), np.uint8)
-    return _turn(cast(Image, image), packet.coding.quarter_turns)
+    # FFmpeg is a fifth quicker than OpenCV here, and does not print a warning for each of a webcam's odd JPEGs.
+    try:
+        return to_image(new_decoder(packet.coding).decode(to_av_packet(packet))[0], packet.coding)
+    except (av.FFmpegError, IndexError):  # the frame has been handed out already, and nothing is ruled on a black one
+        return np.zeros((*upright_size(packet.coding)[::-1], 3), np.uint8)
 
 
-def _turn(image: Image, quarter_turns: int) -> Image:
-    return cast(Image, cv2.rotate(image, _TURNS[quarter_turns])) if quarter_turns else image
+def to_av_packet(packet: Packet) -> av.Packet[Any]:
+    """A copy in FFmpeg's own memory, which has the padding that its decoders read into."""
+    copy: av.Packet[Any] = av.Packet(len(packet.data))
+    copy.update(packet.data)
+    copy.is_keyframe = packet.is_keyframe
+    return copy
 
 
 def _to_bgr(picture: av.VideoFrame) -> Image:

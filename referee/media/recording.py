@@ -16,7 +16,8 @@ from referee.errors import RefereeError
 from referee.media.files import require_file
 from referee.media.frames import Frame, Sound
 from referee.media.pixels import HDR_TRANSFERS
-from referee.media.tracks import PictureTrack, Timeline, decode_tracks, picture_track, sound_track
+from referee.media.timeline import FileTimeline
+from referee.media.tracks import PictureTrack, decode_tracks, picture_track, sound_track
 
 # Formats that hold their own media. Playlists are left out: they would have FFmpeg open whatever they name.
 _FORMATS = (
@@ -98,9 +99,9 @@ def _sounds(container: InputContainer) -> Iterator[Sound]:
         yield from cast(Iterator[Sound], decode_tracks(container, sound_track(container, _timeline(container))))
 
 
-def _timeline(container: InputContainer) -> Timeline:
+def _timeline(container: InputContainer) -> FileTimeline:
     # A start before zero is only an audio encoder's run-up.
-    return Timeline(max(container.start_time or 0, 0) / av.time_base)
+    return FileTimeline(max(container.start_time or 0, 0) / av.time_base)
 
 
 def _open(path: Path, what: str) -> InputContainer:

@@ -7,34 +7,15 @@ from dataclasses import replace
 from functools import partial
 
 import av
-import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
 
-from referee.media.frames import SAMPLE_RATE_HZ, Coding, Frame, Packet, Sound
+from referee.media.frames import JPEG, Coding, Frame, Packet, Sound
 from referee.media.pixels import HDR_TRANSFERS, check_video_size, jpeg_frame, to_image, upright_size
+from referee.media.splicer import Splicer
+from referee.media.timeline import TICK_S, USUAL_RATE_HZ, Timeline
 
-TICK_S = 0.001  # the least time between two frames
-SOUND_SLACK_S = 0.05  # containers round timestamps; a larger step is a real gap or overlap
-_USUAL_RATE_HZ = 25  # FFmpeg's own guess for video that names no rate
 _NO_SHOWING_TIMES = ("avi", "h264", "asf")  # these keep only the order of decoding
-
-
-class Timeline:
-    """Turns one track's timestamps into the source's clock."""
-
-    REWIND_S = 1.0  # more than any codec reorders pictures by
-
-    def __init__(self, origin_s: float) -> None:
-        self.offset_s = -origin_s
-        self._previous_s: float | None = None
-
-    def place(self, stamp_s: float) -> float:
-        """The time of the track's next packet. Recordings joined end to end start their timestamps again."""
-        if self._previous_s is not None and stamp_s < self._previous_s - self.REWIND_S:
-            self.offset_s += self._previous_s - stamp_s + 1 / _USUAL_RATE_HZ
-        self._previous_s = stamp_s
-        return stamp_s + self.offset_s
 
 
 class PictureTrack:
@@ -46,7 +27,7 @@ class PictureTrack:
         self.coding: Coding | None = None
         self._timeline = timeline
         self._name = name
-        self._step_s = 1 / float(stream.guessed_rate or _USUAL_RATE_HZ)
+        self._step_s = 1 / float(stream.guessed_rate or USUAL_RATE_HZ)
         self._stamp_s = -self._step_s
         self._t = -TICK_S
         self._unsent: list[tuple[float, bytes, bool]] = []
@@ -58,8 +39,7 @@ class PictureTrack:
             stamp = packet.pts if packet.pts is not None else packet.dts
             self._stamp_s = self._stamp_s + self._step_s if stamp is None else self._seconds(stamp)
             t = self._timeline.place(self._stamp_s)
-            # Only the decoder tells a file's rotation, so the first JPEG goes through it too.
-            if self.coding and self.coding.codec == "mjpeg":
+            if self.coding and self.coding.codec == JPEG:
                 yield from self._keep_as_jpeg(t, bytes(packet), self.coding.quarter_turns)
                 return
             self._unsent.append((t, bytes(packet), packet.is_keyframe))
@@ -70,7 +50,11 @@ class PictureTrack:
             self._note_damage()
             return
         for picture in pictures:
-            yield self._frame(picture)
+            coding = self._describe(picture)
+            if coding.codec == JPEG:  # the first one is decoded only to learn the file's rotation
+                yield from self._keep_as_jpeg(self._due.pop(), bytes(packet), coding.quarter_turns)
+            else:
+                yield self._frame(picture, coding)
 
     def _keep_as_jpeg(self, t: float, data: bytes, quarter_turns: int) -> Iterator[Frame]:
         if frame := jpeg_frame(self._advance(t), data, quarter_turns):
@@ -79,13 +63,12 @@ class PictureTrack:
         else:
             self._note_damage()
 
-    def _frame(self, picture: av.VideoFrame) -> Frame:
+    def _frame(self, picture: av.VideoFrame, coding: Coding) -> Frame:
         if picture.pts is None or not self._has_showing_times():
             t = min(self._due, default=self._t + self._step_s)
         else:
             t = self._seconds(picture.pts) + self._timeline.offset_s
         self._due = [due for due in self._due if due > t]
-        coding = self._describe(picture)
         packets = tuple(Packet(*unsent, coding) for unsent in self._unsent)
         self._unsent.clear()
         return Frame(self._advance(t), upright_size(coding), partial(to_image, picture, coding), packets)
@@ -95,7 +78,7 @@ class PictureTrack:
         if self.coding is None:
             context = self.stream.codec_context
             self.coding = Coding(
-                codec=context.name,
+                codec=context.codec.name,
                 size_wh=size_wh,
                 extradata=context.extradata or b"",
                 quarter_turns=round(picture.rotation / 90) % 4,
@@ -127,14 +110,12 @@ class PictureTrack:
 
 
 class SoundTrack:
-    """Audio packets in, mono sound out: each stretch begins where the last one ended, unless some is missing."""
+    """Audio packets in, mono sound out."""
 
     def __init__(self, stream: av.AudioStream, timeline: Timeline) -> None:
         self.stream = stream
         self._timeline = timeline
-        self._resampler: av.AudioResampler | None = None
-        self._shape: tuple[str, str, int] | None = None
-        self._end: float | None = None
+        self._splicer = Splicer(timeline.SOUND_SLACK_S)
 
     def decode(self, packet: av.Packet[av.AudioStream]) -> Iterator[Sound]:
         try:
@@ -142,27 +123,9 @@ class SoundTrack:
         except av.FFmpegError:  # a damaged packet becomes a gap
             return
         for block in blocks:
-            shape = (block.format.name, block.layout.name, block.sample_rate)
-            if self._resampler is None or shape != self._shape:
-                # Only with whole numbers does FFmpeg scale a mix of channels so that it cannot clip.
-                self._resampler, self._shape = av.AudioResampler("s16", "mono", SAMPLE_RATE_HZ), shape
-            t = (self._end or 0.0) if block.pts is None else self._timeline.place(block.time)
-            yield from self._place(t, self._resampler.resample(block))
-        if not packet.size and self._resampler:
-            yield from self._place(self._end or 0.0, self._resampler.resample(None))
-
-    def _place(self, t: float, blocks: list[av.AudioFrame]) -> Iterator[Sound]:
-        if not blocks:
-            return
-        samples = np.concatenate([block.to_ndarray()[0] for block in blocks]).astype(np.float32) / 32768
-        if self._end is not None and abs(t - self._end) <= SOUND_SLACK_S:
-            t = self._end
-        elif t < (floor := self._end or 0.0):
-            samples, t = samples[round((floor - t) * SAMPLE_RATE_HZ) :], floor
-        if len(samples):
-            sound = Sound(t, samples)
-            self._end = sound.end
-            yield sound
+            yield from self._splicer.add(block, None if block.time is None else self._timeline.place(block.time))
+        if not packet.size:
+            yield from self._splicer.finish()
 
 
 def picture_track(container: InputContainer, timeline: Timeline, name: str) -> PictureTrack | None:

@@ -1,0 +1,163 @@
+"""A camera or a stream, kept going through outages."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, suppress
+from typing import Protocol
+
+from referee.errors import RefereeError
+from referee.media.frames import Frame, Outage, Packet, Sound
+from referee.media.timeline import TICK_S, Clock
+from referee.media.watchdog import Watchdog
+
+RETRY_S = 0.5
+REOPEN_FROZEN_S = 4.0  # long enough for a reopened camera to get going
+POLL_S = 0.1
+MAX_WAITING_BYTES = 128_000_000  # 20 raw 1080p frames, or a quarter of a minute of JPEGs
+MAX_CARRIED_PACKETS = 900  # half a minute, which reaches back to a keyframe
+CLOSE_WAIT_S = 1.0  # a working camera is free again by then; a hung one is not waited for
+
+
+class Connection(Protocol):
+    """One opening of a camera or a stream. Only one thread at a time may use it."""
+
+    has_sound: bool
+
+    def read(self) -> Generator[Frame | Sound, None, None]:
+        """Blocks for each item, and ends when the connection is lost. It lets go of the device as it ends."""
+
+
+class Feed:
+    """The `Source` for anything live. `connect` opens it or raises RefereeError, and is first called on this thread.
+
+    Drivers block for many seconds when a device goes away, so one thread does nothing but read and reconnect.
+    That leaves the iterating thread free to report the outage, and times each frame as it arrives.
+    """
+
+    def __init__(self, name: str, what: str, connect: Callable[[Clock], Connection]) -> None:
+        self.name = name
+        self.warnings: list[str] = []
+        self._what = what
+        self._connect = connect
+        self._watchdog = Watchdog(what)
+        self._waiting: deque[Frame | Sound | Outage] = deque()
+        self._waiting_bytes = 0
+        self._carried: deque[Packet] = deque(maxlen=MAX_CARRIED_PACKETS)
+        self._arrival = threading.Condition()
+        self._closed = threading.Event()
+        self._reopen = threading.Event()
+        self._began: float | None = None
+
+        connection = connect(self.now)
+        self.has_sound = connection.has_sound
+        items = connection.read()
+        first = next((item for item in items if isinstance(item, Frame)), None)
+        if first is None:
+            raise RefereeError(f"There is no picture from {name}. Check that it is on and that nothing else uses it.")
+        self.size_wh = first.size_wh
+        self._put(first)
+        self._reader = threading.Thread(target=self._read_on, args=(items,), name=f"{what} reader", daemon=True)
+        self._reader.start()
+
+    @property
+    def rate_hz(self) -> float | None:
+        return self._watchdog.rate_hz
+
+    def now(self) -> float:
+        # The clock starts when the first packet is timed. `monotonic` ticks only 64 times a second on Windows.
+        if self._began is None:
+            self._began = time.perf_counter()
+        return time.perf_counter() - self._began
+
+    def close(self) -> None:
+        self._closed.set()
+        self._reader.join(CLOSE_WAIT_S)
+
+    def __iter__(self) -> Iterator[Frame | Sound | Outage]:
+        reached = -TICK_S
+        reopen_at = 0.0
+        while not self._closed.is_set():
+            item = self._take()
+            if isinstance(item, Sound):
+                yield item
+            elif isinstance(item, Outage):
+                self._watchdog.lose(item.reason)
+            elif item:
+                item.t = reached = max(item.t, reached + TICK_S)
+                if self._watchdog.see(item):
+                    self.size_wh = item.size_wh
+                    yield self._with_carried(item)
+                else:
+                    self._carry(item)
+            if not self._waiting and (outage := self._watchdog.outage(max(self.now(), reached))):
+                reached = outage.t
+                if self._watchdog.is_frozen and reached >= reopen_at:
+                    reopen_at = reached + REOPEN_FROZEN_S
+                    self._reopen.set()
+                yield outage
+
+    def _read_on(self, items: Generator[Frame | Sound, None, None]) -> None:
+        while True:
+            reason = f"The {self._what} is disconnected."
+            try:
+                self._pass_on(items)
+            except RefereeError as error:
+                reason = str(error)
+            self._put(Outage(self.now(), reason))
+            if (connection := self._reconnect()) is None:
+                return
+            items = connection.read()
+
+    def _pass_on(self, items: Generator[Frame | Sound, None, None]) -> None:
+        self._reopen.clear()
+        with closing(items):
+            for item in items:
+                self._put(item)
+                if self._closed.is_set() or self._reopen.is_set():
+                    return
+
+    def _reconnect(self) -> Connection | None:
+        while not self._closed.wait(RETRY_S):
+            with suppress(RefereeError):
+                return self._connect(self.now)
+        return None
+
+    def _put(self, item: Frame | Sound | Outage) -> None:
+        with self._arrival:
+            self._waiting.append(item)
+            self._waiting_bytes += _weight(item)
+            while self._waiting_bytes > MAX_WAITING_BYTES:
+                if isinstance(oldest := self._take(), Frame):
+                    self._carry(oldest)
+            self._arrival.notify()
+
+    def _take(self) -> Frame | Sound | Outage | None:
+        with self._arrival:
+            if not self._arrival.wait_for(lambda: self._waiting, POLL_S):
+                return None
+            self._waiting_bytes -= _weight(self._waiting[0])
+            return self._waiting.popleft()
+
+    def _carry(self, dropped: Frame) -> None:
+        """Later pictures are decoded from a dropped frame's packets, so clips still need them."""
+        if dropped.packets and not dropped.jpeg:
+            with self._arrival:
+                self._carried.extend(dropped.packets)
+
+    def _with_carried(self, frame: Frame) -> Frame:
+        with self._arrival:
+            earlier = tuple(self._carried)
+            self._carried.clear()
+        if earlier:
+            frame.packets = earlier + (frame.packets or ())
+        return frame
+
+
+def _weight(item: Frame | Sound | Outage) -> int:
+    if isinstance(item, Frame):
+        return len(item.jpeg) if item.jpeg else 3 * item.size_wh[0] * item.size_wh[1]
+    return item.samples.nbytes if isinstance(item, Sound) else 0

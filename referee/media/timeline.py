@@ -1,0 +1,60 @@
+"""From the timestamps in a file or a stream to the source's own clock."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Protocol
+
+Clock = Callable[[], float]
+
+TICK_S = 0.001  # the least time between two frames
+USUAL_RATE_HZ = 25  # FFmpeg's own guess for video that names no rate
+
+
+class Timeline(Protocol):
+    offset_s: float
+    """What to add to the latest timestamps."""
+    SOUND_SLACK_S: float
+    """How far sound may seem out of place before that counts as a gap or an overlap."""
+
+    def place(self, stamp_s: float) -> float:
+        """The time of the next packet."""
+
+
+class FileTimeline:
+    """One track of a file. Where recordings are joined end to end the timestamps start again, and the clock goes on."""
+
+    SOUND_SLACK_S = 0.05  # containers round their timestamps
+    REWIND_S = 1.0  # more than any codec reorders pictures by
+
+    def __init__(self, origin_s: float) -> None:
+        self.offset_s = -origin_s
+        self._previous_s: float | None = None
+        self._latest_s = 0.0
+
+    def place(self, stamp_s: float) -> float:
+        if self._previous_s is not None and stamp_s < self._previous_s - self.REWIND_S:
+            self.offset_s = self._latest_s + 1 / USUAL_RATE_HZ - stamp_s
+        self._previous_s = stamp_s
+        self._latest_s = max(self._latest_s, stamp_s + self.offset_s)
+        return stamp_s + self.offset_s
+
+
+class LiveTimeline:
+    """All tracks of a stream. Packets keep their spacing, and the quickest to arrive so far ties them to the clock.
+
+    A packet more than `max_lag_s` late ties them afresh, so 0 gives each packet its time of arrival.
+    """
+
+    SOUND_SLACK_S = 0.1  # each quicker packet moves the whole timeline a little
+
+    def __init__(self, clock: Clock, max_lag_s: float) -> None:
+        self.offset_s = float("inf")
+        self._clock = clock
+        self._max_lag_s = max_lag_s
+
+    def place(self, stamp_s: float) -> float:
+        now = self._clock()
+        if not now - self._max_lag_s <= stamp_s + self.offset_s <= now:
+            self.offset_s = now - stamp_s
+        return stamp_s + self.offset_s
