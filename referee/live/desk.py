@@ -65,7 +65,7 @@ class Desk:
         return self._set_aside is not None
 
     def act(self, action: Action, *, game_id: int | None = None, revision: int | None = None) -> None:
-        """Apply `action` to a game, by default the one in hand. With a `revision`, only if nothing was decided since."""
+        """Apply `action` to a game, by default the one in hand. With `revision`, only if it is still the latest."""
         with self._lock:
             game_id = self.game_id if game_id is None else game_id
             before = self.load(game_id)
