@@ -1,0 +1,79 @@
+"""The outline of a card in a picture."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import hypot
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Box:
+    """A turned rectangle, in pixels, round a card or round the part that other cards leave in sight."""
+
+    x: float
+    y: float
+    width: float
+    length: float
+    """Never less than the width."""
+    angle: float
+    """Of the long sides, in radians clockwise from the x axis."""
+    score: float = 1.0
+
+    @cached_property
+    def corners(self) -> NDArray[np.float32]:
+        """(4, 2), clockwise, with a short side first."""
+        along = np.array([np.cos(self.angle), np.sin(self.angle)])
+        across = np.array([along[1], -along[0]])
+        steps = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * (self.width / 2, self.length / 2)
+        return np.asarray(steps @ np.array([across, along]) + (self.x, self.y), np.float32)
+
+    @property
+    def area(self) -> float:
+        return self.width * self.length
+
+    def moved(self, dx: float, dy: float) -> Box:
+        return replace(self, x=self.x + dx, y=self.y + dy)
+
+    def scaled(self, factor: float) -> Box:
+        x, y = (self.x + 0.5) * factor - 0.5, (self.y + 0.5) * factor - 0.5
+        return replace(self, x=x, y=y, width=self.width * factor, length=self.length * factor)
+
+    def distance(self, other: Box) -> float:
+        return hypot(self.x - other.x, self.y - other.y)
+
+    def shared_area(self, other: Box) -> float:
+        if self.distance(other) > (self.length + other.length) * 0.71:
+            return 0.0
+        # OpenCV can return nonsense for outlines that all but coincide.
+        return min(float(cv2.intersectConvexConvex(self.corners, other.corners)[0]), self.area, other.area)
+
+    def iou(self, other: Box) -> float:
+        shared = self.shared_area(other)
+        return shared / (self.area + other.area - shared)
+
+
+def group_overlapping(boxes: Iterable[Box], iou: float) -> list[list[Box]]:
+    """Boxes that are the same card. Each group, and the list of groups, has the best score first."""
+    groups: list[list[Box]] = []
+    for box in sorted(boxes, key=lambda box: -box.score):
+        overlaps = [box.iou(group[0]) for group in groups]
+        if overlaps and max(overlaps) > iou:
+            groups[int(np.argmax(overlaps))].append(box)
+        else:
+            groups.append([box])
+    return groups
+
+
+def blend(group: list[Box]) -> Box:
+    """The best box of a group, steadied by the others that closely agree with it."""
+    best = group[0]
+    alike = [box for box in group if box is best or (box.iou(best) > 0.7 and abs(np.sin(box.angle - best.angle)) < 0.3)]
+    rows = [(box.x, box.y, box.width, box.length, np.sin(2 * (box.angle - best.angle)) / 2) for box in alike]
+    x, y, width, length, turn = np.average(rows, axis=0, weights=[box.score**2 for box in alike]).tolist()
+    return Box(x, y, width, length, best.angle + turn, best.score)

@@ -1,0 +1,86 @@
+"""The YOLO model that finds cards of any deck."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+import onnxruntime
+
+from referee.assets import MODELS
+from referee.errors import RefereeError
+from referee.media.frames import Image
+from referee.vision.boxes import Box, blend, group_overlapping
+
+STRIDE_PX = 32
+FAINT = 0.15  # the lowest score worth weighing against other evidence
+SAME_CARD_IOU = 0.45
+MOST_CELLS = 1500  # about ten answer for each card
+
+# Lengths of the cards in the training scenes, less a margin at each end.
+SHORTEST_PX, LONGEST_PX = 30, 160
+SMALLEST_SIDE_PX, LARGEST_SIDE_PX = 128, 2048
+FOUND = 0.45  # the score, averaged over the scales that should show a card, at which a still is said to hold it
+
+
+class Detector:
+    def __init__(self, model: Path = MODELS / "cards.onnx") -> None:
+        if not model.is_file():
+            raise RefereeError(f"The card detector {model} is missing. Install the referee again.")
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # a second thread costs more CPU than it saves, and the other core is busy
+        options.enable_mem_pattern = False  # it would keep a plan for every size of picture
+        self._session = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
+
+    def find(self, image: Image) -> list[Box]:
+        """Cards between `SHORTEST_PX` and `LONGEST_PX` long, faint ones too, the best first."""
+        height, width = image.shape[:2]
+        padded = cv2.copyMakeBorder(image, 0, -height % STRIDE_PX, 0, -width % STRIDE_PX, cv2.BORDER_REPLICATE)
+        cells = self._session.run(None, {"picture": cv2.dnn.blobFromImage(padded, 1 / 255)})[0][0].T
+        cells = cells[(cells[:, 4] > FAINT) & (cells[:, 0] < width) & (cells[:, 1] < height)]
+        boxes = [
+            Box(x, y, min(w, h), max(w, h), angle if w >= h else angle + np.pi / 2, score)
+            for x, y, w, h, score, angle in cells[np.argsort(-cells[:, 4])[:MOST_CELLS]].tolist()
+            if min(w, h) > 1
+        ]
+        return [blend(group) for group in group_overlapping(boxes, SAME_CARD_IOU)]
+
+    def find_any_size(self, image: Image) -> list[Box]:
+        """The cards in a still. Each is looked for at several scales, and clutter seldom passes for one at them all."""
+        scales = _scales(max(image.shape[:2]))
+        sightings: dict[Box, float] = {}
+        for scale in scales:
+            size_wh = [max(1, round(side * scale)) for side in image.shape[1::-1]]
+            resized = cv2.resize(image, size_wh, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+            found = self.find(np.asarray(resized, np.uint8))
+            sightings |= {box.scaled(1 / scale): scale for box in found if _suits(box.length)}
+        cards = []
+        for group in group_overlapping(sightings, SAME_CARD_IOU):
+            best_at = {sightings[box]: box.score for box in reversed(group)}
+            due = {scale for scale in scales if _suits(group[0].length * scale)} | best_at.keys()
+            scores = sorted((best_at.get(scale, 0.0) for scale in due), reverse=True)
+            cards.append(replace(blend(group), score=float(np.mean(scores[: max(2, len(scores) - 1)]))))
+        return whole_cards([card for card in cards if card.score >= FOUND])
+
+
+def whole_cards(boxes: list[Box]) -> list[Box]:
+    """Without the pips and picture frames that were taken for cards of their own, and second outlines of one card."""
+    kept: list[Box] = []
+    for box in sorted(boxes, key=lambda box: -box.score):
+        inside_larger = any(other.length > 1.6 * box.length and other.shared_area(box) > 0.8 * box.area for other in boxes)
+        if not inside_larger and sum(box.shared_area(other) for other in kept) < 0.75 * box.area:
+            kept.append(box)
+    return kept
+
+
+def _suits(length_px: float) -> bool:
+    return SHORTEST_PX <= length_px <= LONGEST_PX
+
+
+def _scales(side_px: int) -> list[float]:
+    """Half an octave apart. Small pictures are enlarged a little, so that their smallest cards are seen twice."""
+    largest = min(2**0.5, LARGEST_SIDE_PX / side_px)
+    scales = [largest / 2 ** (step / 2) for step in range(9)]
+    return [scale for scale in scales if side_px * scale >= SMALLEST_SIDE_PX] or [largest]
