@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 import cv2
 import numpy as np
@@ -14,15 +15,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from referee.game.seats import Seat
 from referee.media.frames import Image
+from referee.vision.body import Body, Vector, length
 from referee.vision.table import UNIT_SQUARE, Points, Table
-
-Vector = NDArray[np.float64]
 
 USUAL_FOV_DEG = 90.0  # between an ordinary webcam (78) and the wide lenses that the mount calls for (100 to 120)
 USUAL_TABLE_M = 0.9  # a square table for four; also the short side of most dining tables
 HEAD_ABOVE_TABLE_M = 0.42  # between a seated child (0.3) and a seated adult (0.5)
 HEAD_BEHIND_EDGE_M = 0.12  # card players sit close and lean in
-HEAD_RADIUS_M = 0.11
+LEAST_ROUND_HEAD_M = 0.05  # a seat is watched with this much of the picture round the middle of its head
+ROOM_ROUND_HEAD_M = 0.15  # and a camera that has to be moved anyway should get the whole head and a hand beside it
 LOWEST_CAMERA_M = 0.7  # a corner guess that puts the lens among the heads is wrong, and would divide by nothing
 HIGHEST_CAMERA_M = 10.0
 
@@ -30,6 +31,12 @@ HIGHEST_CAMERA_M = 10.0
 VIEW_WIDTH_M = 1.4
 VIEW_BELOW_HEAD_M = 0.3
 VIEW_PX = 512  # twice the pose model's input, so that a hand is still some 60 px long
+WHOLE_VIEW_PX = 768  # someone standing across a room still has a hand of 30 px
+GLIMPSE_STEP = 4  # a glimpse has a quarter of its view's side: about a pixel to the centimetre
+
+# The pose model draws skeletons on some empty chairs, and on people behind them; those fail one of these.
+SHOULDERS_M = (0.15, 0.6)  # a six-year-old's are 0.25 and a large adult's 0.45, and the table's size may be a guess
+HEAD_ASTRAY_M = 0.42  # a lean or a reach moves the head by 0.25, and its marker may be 0.15 off
 
 UP = np.array([0.0, 0.0, -1.0])
 
@@ -86,13 +93,30 @@ class Camera:
         axis = int(np.abs(offset).argmax())
         return np.asarray(np.eye(3)[axis] * math.copysign(1, offset[axis]))
 
-    def sees_head(self, seat: Seat, raised_m: float = 0) -> bool:
-        """Whether the whole head is in the picture, or would be with the camera `raised_m` higher."""
+    def sees_head(self, seat: Seat, margin_m: float, raised_m: float = 0) -> bool:
+        """Whether `margin_m` round the head is in the picture, or would be with the camera `raised_m` higher."""
         if self.height_m + raised_m < LOWEST_CAMERA_M:
             return False
-        rim = np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0]]) * HEAD_RADIUS_M
+        rim = np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0]]) * margin_m
         pixels = self.pixels_along(self.head(seat) + rim - self.position - UP * raised_m)
         return bool(((pixels >= 0) & (pixels <= self.table.picture)).all())
+
+
+class View(Protocol):
+    """A square picture in which one player is upright."""
+
+    elevation_deg: float
+    """How far above the horizon the player sees the camera."""
+
+    def picture(self, image: Image) -> Image: ...
+
+    def glimpse(self, image: Image) -> Image:
+        """The picture `GLIMPSE_STEP` times smaller, and smoothed."""
+
+    def could_be_player(self, body: Body) -> bool: ...
+
+    def to_frame(self, points_px: Points) -> Points:
+        """Pixels of the view to pixels of the camera's own picture."""
 
 
 class SeatView:
@@ -101,7 +125,7 @@ class SeatView:
     def __init__(self, camera: Camera, seat: Seat) -> None:
         head = camera.head(seat) - camera.position
         aim = head - UP * VIEW_BELOW_HEAD_M
-        distance_m = float(np.linalg.norm(aim))
+        distance_m = length(aim)
         forward = aim / distance_m
         # From straight above, the room's "up" has no direction in the picture; away from the table always has.
         right = np.cross(forward, UP + camera.outward(seat))
@@ -112,27 +136,54 @@ class SeatView:
         steps = (np.arange(VIEW_PX) - (VIEW_PX - 1) / 2) / focal_px
         rays = np.stack([*np.meshgrid(steps, steps), np.ones((VIEW_PX, VIEW_PX))], axis=-1)
         self._source = camera.pixels_along(rays @ axes).reshape(VIEW_PX, VIEW_PX, 2).astype(np.float32)
+        self._glimpse_source = cv2.resize(self._source, (VIEW_PX // GLIMPSE_STEP,) * 2, interpolation=cv2.INTER_AREA)
 
         seen = axes @ head
-        self.head_px: Vector = seen[:2] / seen[2] * focal_px + VIEW_PX / 2
-        self.elevation_deg = math.degrees(math.asin(head[2] / np.linalg.norm(head)))
-        """How far above the horizon the player sees the camera."""
+        self._head_px = seen[:2] / seen[2] * focal_px + VIEW_PX / 2
+        self.elevation_deg = math.degrees(math.asin(head[2] / length(head)))
 
-    def picture(self, image: Image, side_px: int = VIEW_PX) -> Image:
-        """The view, `side_px` square; `side_px` divides `VIEW_PX`."""
-        step = VIEW_PX // side_px
-        source = np.ascontiguousarray(self._source[step // 2 :: step, step // 2 :: step])
-        return np.asarray(cv2.remap(image, source, None, cv2.INTER_LINEAR), np.uint8)  # type: ignore[call-overload]
+    def picture(self, image: Image) -> Image:
+        return _sample(image, self._source)
+
+    def glimpse(self, image: Image) -> Image:
+        return _smooth(_sample(image, self._glimpse_source))
+
+    def could_be_player(self, body: Body) -> bool:
+        metres_per_px = VIEW_WIDTH_M / VIEW_PX
+        return (
+            SHOULDERS_M[0] < length(body.shoulders) * metres_per_px < SHOULDERS_M[1]
+            and length(body.head - self._head_px) * metres_per_px < HEAD_ASTRAY_M
+        )
 
     def to_frame(self, points_px: Points) -> Points:
-        """Pixels of the view to pixels of the camera's own picture."""
         x, y = np.clip(np.rint(points_px), 0, VIEW_PX - 1).astype(int).T
         return self._source[y, x].astype(np.float64)
 
 
+class WholeView:
+    """The whole picture of a level camera, padded to a square."""
+
+    def __init__(self) -> None:
+        self.elevation_deg = 0.0
+        self._longest_px = WHOLE_VIEW_PX
+
+    def picture(self, image: Image) -> Image:
+        self._longest_px = max(image.shape[:2])
+        return _fit(image, WHOLE_VIEW_PX)
+
+    def glimpse(self, image: Image) -> Image:
+        return _smooth(_fit(image, WHOLE_VIEW_PX // GLIMPSE_STEP))
+
+    def could_be_player(self, body: Body) -> bool:
+        return True
+
+    def to_frame(self, points_px: Points) -> Points:
+        return points_px * (self._longest_px / WHOLE_VIEW_PX)
+
+
 def seats_out_of_view(table: Table) -> frozenset[Seat]:
     camera = Camera.over(table)
-    return frozenset(seat for seat in Seat if not camera.sees_head(seat))
+    return frozenset(seat for seat in Seat if not camera.sees_head(seat, LEAST_ROUND_HEAD_M))
 
 
 def camera_height_m(table: Table) -> float:
@@ -144,5 +195,24 @@ def height_needed_m(table: Table) -> float:
     """The least height above the table top, to 5 cm, from which this camera, aimed as it is, sees all four heads."""
     camera = Camera.over(table)
     heights_m = (float(height_m) for height_m in np.arange(LOWEST_CAMERA_M, HIGHEST_CAMERA_M, 0.05).round(2))
-    enough = (h for h in heights_m if all(camera.sees_head(seat, h - camera.height_m) for seat in Seat))
+    enough = (
+        h for h in heights_m if all(camera.sees_head(seat, ROOM_ROUND_HEAD_M, h - camera.height_m) for seat in Seat)
+    )
     return next(enough, HIGHEST_CAMERA_M)
+
+
+def _sample(image: Image, source: NDArray[Any]) -> Image:
+    return np.asarray(cv2.remap(image, source, np.empty(0), cv2.INTER_LINEAR), np.uint8)
+
+
+def _smooth(image: Image) -> Image:
+    return np.asarray(cv2.GaussianBlur(image, (3, 3), 0), np.uint8)
+
+
+def _fit(image: Image, side_px: int) -> Image:
+    scale = side_px / max(image.shape[:2])
+    height, width = (max(round(side * scale), 1) for side in image.shape[:2])
+    square = np.zeros((side_px, side_px, 3), np.uint8)
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    square[:height, :width] = cv2.resize(image, (width, height), interpolation=method)
+    return square

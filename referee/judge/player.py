@@ -1,0 +1,127 @@
+"""One player, watched: when to look for their skeleton, and what the looks add up to."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+
+import cv2
+import numpy as np
+
+from referee.game.seats import Seat
+from referee.judge import signs
+from referee.judge.gestures import Hold, SeenGesture
+from referee.judge.posture import Posture
+from referee.judge.repetition import Repetition
+from referee.media.frames import Frame, Image
+from referee.vision.body import Body
+from referee.vision.landmarks import Landmarker
+from referee.vision.seat_view import GLIMPSE_STEP, View
+from referee.vision.stir import Stir, stir_between
+from referee.vision.table import Points
+
+# A gesture is a movement that stops, so the time to look is when a movement near the head slows down.
+SLOWED = 0.5  # of the movement's peak
+SOONEST_LOOK_S = 0.18  # every second glimpse
+MOVING_LOOK_S = 0.55  # a movement that never slows, such as rubbing the nose, still gets two looks in a second or so
+IDLE_LOOK_S = 2.0  # keeps up with slow drift, and with people who sit down or leave
+
+# How long each must be held. A hand on its way to somewhere else passes the face, or opens, for less.
+TOUCH_S = 0.15
+SHAPE_S = 0.35
+LEAN_S = 0.35
+
+SETTLED_S = 1.0  # whoever walks past a chair is gone again by then
+GONE_S = 1.0  # a skeleton lost for less than this is the model's slip, not an empty chair
+
+THUMBNAIL_PX = 192
+THUMBNAIL_HEADS = 6.0  # wide enough for both elbows
+
+
+class Player:
+    def __init__(self, seat: Seat | None, view: View, landmarker: Landmarker, gated: bool) -> None:
+        self._seat = seat
+        self._view = view
+        self._landmarker = landmarker
+        self._gated = gated
+        self._from_above = signs.from_above(view.elevation_deg)
+        self._touch, self._shape, self._lean = (Hold(seat, least_s) for least_s in (TOUCH_S, SHAPE_S, LEAN_S))
+        self._holds = (self._touch, self._shape, self._lean)
+        self._repetition = Repetition(seat)
+        self._posture = Posture()
+        self._body: Body | None = None
+        self._glimpse: tuple[float, Image] | None = None
+        self._peak_area = 0.0  # of the movement since the last look
+        self._looked_at = self._found_at = self._arrived_at = -math.inf
+
+    def see(self, frame: Frame) -> list[SeenGesture]:
+        since, stir = self._stir(frame)
+        seen = [self._repetition.see(since, frame.t, stir.shift)]
+        if stir.moving:
+            self._peak_area = max(self._peak_area, stir.area)
+        if not self._gated or self._look_is_due(frame.t, stir):
+            seen += self._look(frame)
+            self._peak_area = stir.area if stir.moving else 0
+        elif not self._peak_area:
+            for hold in self._holds:
+                hold.keep(frame.t)
+        if self._body:
+            self._posture.note(frame.t, self._body)
+        return list(filter(None, seen))
+
+    def finish(self, still_picture: bool = False) -> list[SeenGesture]:
+        """End what is under way. The next frame, if there is one, is not compared with the last."""
+        self._glimpse = None
+        self._looked_at = -math.inf
+        return list(filter(None, [*(hold.finish(still_picture) for hold in self._holds), self._repetition.finish()]))
+
+    def skeleton(self) -> list[Points]:
+        return [self._view.to_frame(line) for line in self._body.lines()] if self._body else []
+
+    def _stir(self, frame: Frame) -> tuple[float, Stir]:
+        glimpse = self._view.glimpse(frame.image)
+        (since, before), self._glimpse = self._glimpse or (frame.t, glimpse), (frame.t, glimpse)
+        usual = self._posture.usual
+        if self._body is None or usual is None:
+            return since, Stir(0, np.zeros(2))
+        head, head_px = self._body.head / GLIMPSE_STEP, usual.head_px / GLIMPSE_STEP
+        return since, stir_between(before, glimpse, head, head_px, self._from_above)
+
+    def _look_is_due(self, t: float, stir: Stir) -> bool:
+        slowed = stir.area < SLOWED * self._peak_area
+        just_lost = self._body is None and t - self._found_at < GONE_S
+        if slowed or just_lost or any(hold.undecided for hold in self._holds):
+            return t - self._looked_at >= SOONEST_LOOK_S
+        return t - self._looked_at >= (MOVING_LOOK_S if self._peak_area else IDLE_LOOK_S)
+
+    def _look(self, frame: Frame) -> list[SeenGesture | None]:
+        t, picture = frame.t, self._view.picture(frame.image)
+        found = self._landmarker.find(picture, self._from_above)
+        body = found if found and self._view.could_be_player(found) else None
+        if body and not self._body and t - self._found_at > GONE_S:
+            self._arrived_at, self._posture = t, Posture()
+        self._body, self._looked_at = body, t
+        if body:
+            self._found_at = t
+        if body is None or (self._seat and t - self._arrived_at < SETTLED_S):
+            self._repetition.forget()
+            return [hold.see(t, None, bytes) for hold in self._holds]
+
+        thumbnail = partial(_thumbnail, picture, body)
+        seen = [
+            self._touch.see(t, signs.touch(body, self._view.elevation_deg), thumbnail),
+            self._shape.see(t, signs.hand_shape(body, self._view.elevation_deg), thumbnail),
+            self._lean.see(t, self._posture.lean(body, self._from_above), thumbnail),
+        ]
+        if self._touch.active or (self._seat and self._posture.reaching(body)):
+            self._repetition.forget()
+        elif self._repetition.wants_thumbnail:
+            self._repetition.illustrate(thumbnail())
+        return seen
+
+
+def _thumbnail(picture: Image, body: Body) -> bytes:
+    scale = THUMBNAIL_PX / (THUMBNAIL_HEADS * body.head_px)
+    x, y = np.array([0.5, 0.35]) * THUMBNAIL_PX - body.head * scale
+    crop = cv2.warpAffine(picture, np.array([[scale, 0, x], [0, scale, y]]), (THUMBNAIL_PX, THUMBNAIL_PX))
+    return cv2.imencode(".jpg", crop, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()

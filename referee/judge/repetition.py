@@ -1,0 +1,90 @@
+"""A movement to and fro at the height of the head, such as a nod, a shake or a wave. Distances are in head widths."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from referee.game.seats import Seat
+from referee.judge.gestures import LONGEST_S, Gesture, SeenGesture
+from referee.vision.body import Vector, length, unit
+
+LEAST_STROKES = 5  # there and back twice is what any two reaches or glances look like
+SHORTEST_STROKE = 0.1  # 1.5 cm, a small nod
+SLOWEST_STROKE_S = 0.65  # nods and waves run at 1 to 3 a second; swaps and swaying are slower
+SAME_LINE = 0.7  # the cosine of 45 degrees
+SAME_SIZE = 3.0  # a sweep between two twitches is no rhythm
+
+
+@dataclass
+class _Stroke:
+    start: float
+    end: float
+    travel: Vector
+
+
+class Repetition:
+    def __init__(self, seat: Seat | None) -> None:
+        self._seat = seat
+        self._stroke: _Stroke | None = None
+        self._last: _Stroke | None = None
+        self._start = 0.0
+        self._count = 0
+        self._thumbnail = b""
+
+    @property
+    def wants_thumbnail(self) -> bool:
+        return self._count > 1 and not self._thumbnail
+
+    def illustrate(self, thumbnail: bytes) -> None:
+        self._thumbnail = thumbnail
+
+    def see(self, since: float, t: float, shift: Vector) -> SeenGesture | None:
+        """Take how far things moved between two glimpses."""
+        stroke = self._stroke
+        if not shift.any():
+            return self.finish() if stroke and t - stroke.end > SLOWEST_STROKE_S else None
+        if stroke and stroke.travel @ shift > 0:
+            stroke.end, stroke.travel = t, stroke.travel + shift
+            return None
+        seen = self._count_stroke()
+        self._stroke = _Stroke(since, t, shift)
+        return seen
+
+    def forget(self) -> None:
+        """The movement so far has another explanation."""
+        self._stroke, self._last, self._count, self._thumbnail = None, None, 0, b""
+
+    def finish(self) -> SeenGesture | None:
+        return self._count_stroke() or self._end_run()
+
+    def _count_stroke(self) -> SeenGesture | None:
+        stroke, self._stroke = self._stroke, None
+        if stroke is None:
+            return None
+        if length(stroke.travel) < SHORTEST_STROKE:
+            return None
+        seen = None if self._last and _answers(self._last, stroke) else self._end_run()
+        if not self._count:
+            self._start = stroke.start
+        self._last = stroke
+        self._count += 1
+        return seen
+
+    def _end_run(self) -> SeenGesture | None:
+        last, count, thumbnail = self._last, self._count, self._thumbnail
+        self.forget()
+        if last is None or count < LEAST_STROKES or not thumbnail or last.end - self._start > LONGEST_S:
+            return None
+        confidence = float(np.interp(count, (LEAST_STROKES, 2 * LEAST_STROKES), (0.5, 0.9)))
+        return SeenGesture(self._start, last.end, self._seat, Gesture.REPEATED_MOVEMENT, confidence, thumbnail)
+
+
+def _answers(first: _Stroke, second: _Stroke) -> bool:
+    """Whether `second` goes straight back the way that `first` came."""
+    return bool(
+        unit(first.travel) @ unit(second.travel) < -SAME_LINE
+        and 1 / SAME_SIZE < length(second.travel) / length(first.travel) < SAME_SIZE
+        and max(second.start - first.start, second.end - first.end) <= SLOWEST_STROKE_S
+    )
