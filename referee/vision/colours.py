@@ -1,0 +1,102 @@
+"""A card's colours as numbers that do not depend on the light or on where the art lies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from referee.media.frames import Image
+from referee.vision.boxes import Box
+
+PATCH_WH = (48, 64)
+MARGIN_PX = 4
+"""A patch is an upright picture of a card with this much table round it."""
+
+Vector = NDArray[np.float32]
+
+# Hue, the square root of saturation, and value are counted in fine bins, then blurred into coarse ones.
+_FINE = (48, 12, 6)
+_BRIGHTEST = 1.25  # of the white reference: a yellow bulb can outshine a thin, blurred border
+_STRONGEST_CAST = 0.75  # the log of a channel's gain. A rim that needs more is coloured, not lit
+_FAINT_INK = 0.03  # the share of a card that thin outlines cover. Less colour than this is not scaled up
+
+
+def _ring(inset_px: int) -> Image:
+    mask = np.zeros(PATCH_WH[::-1], np.uint8)
+    mask[inset_px : -inset_px or None, inset_px : -inset_px or None] = 255
+    return mask
+
+
+CARD = _ring(MARGIN_PX)
+_FACE = _ring(MARGIN_PX + 2)
+_RIM = np.flatnonzero(_ring(MARGIN_PX - 1) & ~_ring(MARGIN_PX + 5))
+_CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * np.subtract(PATCH_WH, 2 * MARGIN_PX) + MARGIN_PX - 0.5
+
+
+def cut_patch(image: Image, box: Box) -> Image:
+    """The card in `box`, upright and `PATCH_WH` in size."""
+    zoom = min(6, max(1, round(box.width / PATCH_WH[0])))  # averaging down keeps thin lines that sampling would miss
+    transform = cv2.getAffineTransform(box.corners[:3], ((_CORNERS[:3] + 0.5) * zoom - 0.5).astype(np.float32))
+    large = cv2.warpAffine(image, transform, (PATCH_WH[0] * zoom, PATCH_WH[1] * zoom), borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(cv2.resize(large, PATCH_WH, interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def own_pixels(box: Box, neighbours: Iterable[Box]) -> Image:
+    """A mask of the part of `box`'s patch that is its own face. The larger of two overlapping outlines is on top."""
+    mask, transform = _FACE.copy(), cv2.getAffineTransform(box.corners[:3], _CORNERS[:3].astype(np.float32))
+    for other in neighbours:
+        if other.area > box.area and other.shared_area(box) > 0:
+            cv2.fillConvexPoly(mask, cv2.transform(other.corners[None], transform).round().astype(np.int32), (0,))
+    return mask
+
+
+def rim_colour(patch: Image) -> Vector:
+    """The brightest part of the card's edge: its border, its paper or, failing those, the table beside it."""
+    rim = patch.reshape(-1, 3)[_RIM].astype(np.float32)
+    brightest = np.argpartition(rim.sum(axis=1), -len(rim) // 4)[-len(rim) // 4 :]
+    return np.asarray(rim[brightest].mean(axis=0) + 2, np.float32)
+
+
+def balanced(patch: Image, by_rim: bool = True) -> NDArray[np.float32]:
+    """The patch in units of its white. Where the rim is part of the art, only the brightness is evened out."""
+    if not by_rim:
+        return patch * np.float32(1 / (np.percentile(patch[_FACE > 0].max(axis=1), 90) + 2))
+    white = np.log(rim_colour(patch))
+    white = np.maximum(white, white.max() - 2 * _STRONGEST_CAST)
+    return np.asarray(patch * np.exp(-white), np.float32)
+
+
+def describe(face: NDArray[np.float32], mask: Image = _FACE) -> Vector:
+    """How much of each colour a `balanced` patch has."""
+    hsv = cv2.cvtColor(face, cv2.COLOR_BGR2HSV)
+    hsv[..., 1] = np.sqrt(hsv[..., 1])
+    hsv[..., 2] = np.minimum(hsv[..., 2], _BRIGHTEST)
+    counts = cv2.calcHist([hsv], [0, 1, 2], mask, list(_FINE), [0, 360.01, 0, 1.001, 0, _BRIGHTEST + 0.001])
+    shares = counts.reshape(_FINE[0], -1) / max(counts.sum(), 1)
+    inks, greys = _HUES.T @ shares @ _TONES, shares.sum(axis=0) @ _GREYS
+    inks /= inks.sum() + _FAINT_INK
+    return np.sqrt(np.concatenate([inks.ravel(), inks.sum(axis=1), 0.3 * greys]), dtype=np.float32)
+
+
+def _bumps(values: NDArray[np.floating], centres: Iterable[float], width: float) -> NDArray[np.floating]:
+    """(values, centres): each value shared out among the centres near it."""
+    weights = np.exp(-0.5 * ((values[:, None] - np.array(list(centres))) / width) ** 2)
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+def _coarse_bins() -> tuple[Vector, Vector, Vector]:
+    hue, root, value = ((np.arange(count) + 0.5) / count for count in _FINE)
+    apart = (hue[:, None] - np.arange(24) / 24 + 0.5) % 1 - 0.5
+    hues = np.exp(-0.5 * (apart / 0.02) ** 2)
+    saturation, value = (grid.ravel() for grid in np.meshgrid(root**2, value * _BRIGHTEST, indexing="ij"))
+    inkiness = np.clip((saturation * np.minimum(value, 1) - 0.04) / 0.25, 0, 1) ** 1.5
+    tones = _bumps(saturation, (0.2, 0.5, 0.85), 0.15)[:, :, None] * _bumps(value, (0.3, 0.65, 1), 0.17)[:, None]
+    greys = _bumps(value, (0.15, 0.55, 0.95), 0.2) * (1 - inkiness)[:, None]
+    tables = (hues / hues.sum(axis=1, keepdims=True), tones.reshape(len(value), -1) * inkiness[:, None], greys)
+    return tables[0].astype(np.float32), tables[1].astype(np.float32), tables[2].astype(np.float32)
+
+
+_HUES, _TONES, _GREYS = _coarse_bins()

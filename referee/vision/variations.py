@@ -1,0 +1,76 @@
+"""How else a taught card might look, and what a card of no taught kind might look like.
+
+A family teaches one to three cards of each kind, in one light. The rest of the evening is imagined here.
+"""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from referee.media.frames import Image
+from referee.vision.colours import CARD, PATCH_WH
+
+Rng = np.random.Generator
+Face = NDArray[np.float32]
+
+_WIDTH, _HEIGHT = PATCH_WH
+_X, _Y = np.meshgrid(np.linspace(-1, 1, _WIDTH, dtype=np.float32), np.linspace(-1, 1, _HEIGHT, dtype=np.float32))
+_LIKE_COLOUR = 60  # levels, summed over the channels, within which two pixels are the same ink
+
+
+def seen_again(patch: Image, rng: Rng) -> Image:
+    """The card on another table, partly covered, roughly outlined, and in other light. Its hues are never turned."""
+    card = patch.copy()
+    white = np.percentile(patch[::2, ::2].reshape(-1, 3), 97, axis=0)
+    if rng.random() < 0.4:
+        card[CARD == 0] = white * rng.uniform(0.1, 0.9) * rng.uniform(0.45, 1, 3)
+    if rng.random() < 0.2:
+        skin = white * np.array([rng.uniform(0.45, 0.7), rng.uniform(0.62, 0.8), 1]) * rng.uniform(0.3, 0.95)
+        card[_slope(rng) > rng.uniform(0.3, 0.8)] = skin
+    face = cv2.GaussianBlur(_reframed(card, rng), (0, 0), rng.uniform(0.3, 1.1)).astype(np.float32)
+    grey = face.mean(axis=2, keepdims=True)
+    # Video keeps colour at half resolution, and cameras differ in how vivid they make it.
+    face = grey + cv2.GaussianBlur(face - grey, (0, 0), rng.uniform(0.3, 1.4)) * rng.uniform(0.75, 1.2)
+    if rng.random() < 0.35:
+        glare = np.clip(rng.uniform(0, 0.3) + _slope(rng) * rng.uniform(0, 0.35), 0, 0.7)[..., None]
+        face += (white * 1.05 - face) * glare
+    warmth, shade = rng.normal(0.08, 0.2), _slope(rng)[..., None] * (rng.normal(0, 0.08) + rng.normal(0, 0.015, 3))
+    face *= np.exp([-warmth, rng.normal(0, 0.04), warmth / 2] + shade) * rng.uniform(0.45, 1.1)
+    return np.asarray(255 * (face.clip(0, 255) / 255) ** rng.uniform(0.85, 1.2), np.uint8)
+
+
+def _slope(rng: Rng) -> Face:
+    """From about -1 to 1 across the patch, in any direction."""
+    angle = rng.uniform(0, 2 * np.pi)
+    return np.asarray(_X * np.cos(angle) + _Y * np.sin(angle), np.float32)
+
+
+def _reframed(patch: Image, rng: Rng) -> Image:
+    """Outlined a little off or, one time in three, only the strip that the next card leaves in sight."""
+    zoom, shift = rng.normal(1, 0.035, 2), rng.normal(0, 0.9, 2)
+    if rng.random() < 0.33:
+        axis, share = int(rng.random() < 0.25), rng.uniform(0.42, 0.8)
+        zoom[axis] *= share
+        shift[axis] += rng.choice([-1, 1]) * (1 - share) * 0.42 * PATCH_WH[axis]
+    turn, middle = rng.normal(0, 0.06), np.array(PATCH_WH) / 2
+    linear = np.array([[1, -turn], [turn, 1]]) * zoom
+    transform = np.c_[linear, middle + shift - linear @ middle]
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpAffine(patch, transform, PATCH_WH, flags=flags, borderMode=cv2.BORDER_REPLICATE))
+
+
+def telling_ink(patch: Image, others: list[Image]) -> NDArray[np.int16]:
+    """The colour that this card has much of and most `others` have little of."""
+    cards = np.array([card[CARD > 0][::13] for card in (patch, *others)], np.int16)
+    shares = (np.abs(cards[0][:, None, None] - cards).sum(axis=3) < _LIKE_COLOUR).mean(axis=2)
+    return np.asarray(cards[0][np.argmax(shares[:, 0] / (np.median(shares[:, 1:], axis=1) + 0.02))], np.int16)
+
+
+def repainted(patch: Image, ink: NDArray[np.int16], rng: Rng) -> Image:
+    """The card with `ink` changed to a colour picked at random."""
+    likeness = np.clip(1.6 - np.abs(patch - ink).sum(axis=2, keepdims=True) / (2 * _LIKE_COLOUR), 0, 1)
+    hsv = np.array([[[rng.uniform(0, 360), rng.uniform(0, 1) ** 0.5, rng.uniform(0.2, 1) ** 0.5]]], np.float32)
+    colour = cv2.cvtColor(hsv, cv2.COLOR_HSV2BGR)[0, 0] * patch.max()
+    return np.asarray((patch + likeness * (colour - ink)).clip(0, 255), np.uint8)
