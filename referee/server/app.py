@@ -1,0 +1,54 @@
+"""The Flask app."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from flask import Flask, render_template, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+
+from referee.assets import WEB
+from referee.errors import RefereeError
+from referee.game import words
+from referee.game.rules import Award, Call
+from referee.game.seats import Seat, Team
+from referee.live.desk import StaleTapError
+from referee.server import access, control, pairing, scoreboard
+from referee.server.context import Parts, hand_kinds
+from referee.server.network import Network
+from referee.server.stage import Stage
+
+if TYPE_CHECKING:
+    from referee.live.rig import Rig
+
+MAX_UPLOAD_BYTES = 1_000_000  # pages post only short JSON
+
+
+def create_app(rig: Rig, network: Network | None = None) -> Flask:
+    app = Flask(__name__, template_folder=WEB / "templates", static_folder=WEB / "static")
+    app.config["MAX_CONTENT_LENGTH"] = MAX_UPLOAD_BYTES
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.globals.update(Seat=Seat, Team=Team, Call=Call, Award=Award, words=words, hand_kinds=hand_kinds)
+
+    stage = Stage()
+    rig.desk.observers.append(stage.observe)
+    app.extensions["referee"] = Parts(rig, stage, network or Network(lan=rig.desk.store.settings.lan))
+
+    app.before_request(access.guard)
+    app.after_request(access.protect)
+    app.register_error_handler(RefereeError, lambda error: _problem(str(error), 400))
+    app.register_error_handler(StaleTapError, lambda error: _problem(str(error), 409))
+    app.register_error_handler(HTTPException, lambda error: _problem(error.description, error.code))
+
+    app.register_blueprint(scoreboard.blueprint)
+    app.register_blueprint(control.blueprint)
+    app.register_blueprint(pairing.blueprint)
+    return app
+
+
+def _problem(message: str, status: int) -> ResponseReturnValue:
+    """A page for someone who followed a link, and JSON for a script."""
+    if request.accept_mimetypes.best_match(["application/json", "text/html"]) == "text/html":
+        return render_template("problem.html", message=message), status
+    return {"error": message}, status

@@ -1,0 +1,58 @@
+"""A real Chromium for the tests of the pages. Import the fixtures into a conftest."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+TV = {"width": 1280, "height": 720}
+PHONE = {"width": 390, "height": 844}
+NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+QUIET = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+)
+
+
+def launch(playwright):
+    """The system's Chromium or Chrome, which plays H.264, or else Playwright's own."""
+    found = next(filter(None, map(shutil.which, NAMES)), None)
+    return playwright.chromium.launch(executable_path=found, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        chromium = launch(playwright)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def open_page(browser):
+    """`open_page(url, size)` gives a page on a device of its own, which says yes to dialogs.
+
+    Any script error or console error fails the test, unless it holds one of the strings in `expected`, such as "409".
+    """
+    contexts, errors = [], []
+
+    def open_(url, size=TV, expected=()):
+        def note(text):
+            if not any(part in text for part in expected):
+                errors.append(text)
+
+        contexts.append(browser.new_context(viewport=size))
+        page = contexts[-1].new_page()
+        page.on("console", lambda message: note(message.text) if message.type == "error" else None)
+        page.on("pageerror", lambda error: note(str(error)))
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.goto(url)
+        return page
+
+    yield open_
+    for context in contexts:
+        context.close()
+    assert not errors

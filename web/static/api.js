@@ -1,0 +1,137 @@
+/* Talking to the referee. ES5, because a TV's browser is never updated. */
+var api = (function () {
+  "use strict";
+
+  var POLL_MS = 150; // with the request itself, a change is on the screen within 0.3 s
+  var RETRY_MS = 1000;
+  var POLL_TIMEOUT_MS = 4000;
+  var TOAST_MS = 5000;
+  var toastTimer;
+  var pollers = [];
+
+  function all(selector, root) {
+    return Array.prototype.slice.call((root || document).querySelectorAll(selector));
+  }
+
+  /* Listens on the document, so that it also works for elements that arrive later. */
+  function on(type, selector, handle) {
+    document.addEventListener(type, function (event) {
+      var target = event.target.closest && event.target.closest(selector);
+      if (target) handle(target, event);
+    });
+  }
+
+  function toast(message) {
+    var element = document.getElementById("toast");
+    element.textContent = message;
+    element.className = "shown";
+    clearTimeout(toastTimer);
+    toastTimer = setTimeout(function () { element.className = ""; }, TOAST_MS);
+  }
+
+  /* The answer as an object if it is JSON, and otherwise as text. */
+  function bodyOf(xhr) {
+    return /json/.test(xhr.getResponseHeader("Content-Type")) ? JSON.parse(xhr.responseText) : xhr.responseText;
+  }
+
+  function problemOf(xhr) {
+    return xhr.status ? bodyOf(xhr).error || "The referee refused that." : "The referee is not answering.";
+  }
+
+  /* done(answer) on success. Otherwise failed(message, status), which by default shows a toast. */
+  function send(method, url, body, done, failed) {
+    var xhr = new XMLHttpRequest();
+    xhr.open(method, url);
+    xhr.onloadend = function () {
+      if (method === "POST") pollNow();
+      if (xhr.status < 200 || xhr.status >= 300) (failed || toast)(problemOf(xhr), xhr.status);
+      else if (done) done(bodyOf(xhr));
+    };
+    if (body) xhr.setRequestHeader("Content-Type", "application/json");
+    xhr.send(body ? JSON.stringify(body) : null);
+  }
+
+  function get(url, done, failed) { send("GET", url, null, done, failed); }
+
+  function post(url, body, done, failed) { send("POST", url, body || {}, done, failed); }
+
+  /* Calls changed(answer) whenever the answer differs, and returns a function that stops it. */
+  function poll(url, changed, everyMs) {
+    var etag, last, timer, busy, stopped;
+
+    function ask() {
+      if (busy || stopped) return;
+      clearTimeout(timer);
+      busy = true;
+      var xhr = new XMLHttpRequest();
+      xhr.open("GET", url);
+      xhr.timeout = POLL_TIMEOUT_MS;
+      if (etag) xhr.setRequestHeader("If-None-Match", etag);
+      xhr.onloadend = function () {
+        busy = false;
+        if (stopped) return;
+        timer = setTimeout(ask, xhr.status === 200 || xhr.status === 304 ? everyMs || POLL_MS : RETRY_MS);
+        document.body.classList.toggle("disconnected", xhr.status === 0);
+        if (xhr.status >= 400) toast(problemOf(xhr));
+        if (xhr.status !== 200) return;
+        etag = xhr.getResponseHeader("ETag");
+        if (xhr.responseText === last) return;
+        last = xhr.responseText;
+        changed(bodyOf(xhr));
+      };
+      xhr.send();
+    }
+
+    pollers.push(ask);
+    ask();
+    return function () {
+      stopped = true;
+      pollers.splice(pollers.indexOf(ask), 1);
+    };
+  }
+
+  function pollNow() {
+    pollers.forEach(function (ask) { ask(); });
+  }
+
+  /* Keeps `root` filled with the HTML at `url`, whose top-level elements each have a data-part name.
+     Only parts that differ are replaced, so that the rest keep their focus, their input and their animations. */
+  function live(url, root, changed, everyMs) {
+    var drawn = {};
+    all("[data-part]", root).forEach(function (part) { drawn[part.getAttribute("data-part")] = part.outerHTML; });
+    return poll(url, function (html) {
+      var fresh = document.createElement("div");
+      fresh.innerHTML = html;
+      all("[data-part]", fresh).forEach(function (part) {
+        var name = part.getAttribute("data-part");
+        var old = root.querySelector("[data-part=" + name + "]");
+        if (drawn[name] === part.outerHTML) return;
+        drawn[name] = part.outerHTML;
+        if (old) old.parentNode.replaceChild(part, old);
+        else root.appendChild(part);
+      });
+      if (changed) changed();
+    }, everyMs);
+  }
+
+  /* Adds the game and the revision that this screen shows, if the page has an element that carries them. */
+  function stamped(body) {
+    var stamp = document.querySelector("[data-revision]");
+    if (stamp) {
+      body.game = Number(stamp.getAttribute("data-game"));
+      body.revision = Number(stamp.getAttribute("data-revision"));
+    }
+    return body;
+  }
+
+  /* <button data-post="/api/x" data-body='{"a": 1}' data-confirm="Sure?"> needs no script of its own. */
+  on("click", "[data-post]", function (button) {
+    var question = button.getAttribute("data-confirm");
+    if (question && !window.confirm(question)) return;
+    post(button.getAttribute("data-post"), stamped(JSON.parse(button.getAttribute("data-body") || "{}")));
+  });
+
+  document.addEventListener("visibilitychange", pollNow); // a phone that slept catches up at once
+
+  return { all: all, on: on, toast: toast, get: get, post: post, poll: poll, live: live, stamped: stamped };
+})();
