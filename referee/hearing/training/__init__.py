@@ -1,0 +1,1 @@
+"""How the spotter's weights are made. Play never imports this."""

@@ -1,0 +1,76 @@
+"""Whisper's two halves: the encoder describes sound, and the decoder says how likely given words are."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from referee.game.rules import Call
+from referee.hearing.convert import TOKENIZER
+from referee.media.frames import SAMPLE_RATE_HZ
+
+Samples = NDArray[np.float32]
+
+_PEAK = 0.5  # every stretch is scaled to this, so that the microphone's gain does not matter
+_READ_S = 6  # Whisper expects 30 s; padded to this it reads a short phrase as well, for a tenth of the work
+_OPENING = ("<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>")
+_LIGHTS = (" Lights", " lights", " Light", " light")
+_WORDS = {Call.ON: (" on", " On", " ON"), Call.OFF: (" off", " Off", " OFF")}
+
+
+class Whisper:
+    """A converted Whisper model, on one thread."""
+
+    def __init__(self, folder: Path) -> None:
+        import ctranslate2
+        from faster_whisper.feature_extractor import FeatureExtractor
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_buffer((folder / TOKENIZER).read_bytes())
+
+        def ids(tokens: tuple[str, ...]) -> list[int]:
+            return [tokenizer.encode(token, add_special_tokens=False).ids[0] for token in tokens]
+
+        self._opening = ids(_OPENING)
+        self._lights = ids(_LIGHTS)
+        self._words = {call: ids(spellings) for call, spellings in _WORDS.items()}
+        self._spectrogram = FeatureExtractor()
+        self._storage = ctranslate2.StorageView.from_array
+        self._model = ctranslate2.models.Whisper(str(folder), compute_type="int8", intra_threads=1)
+
+    @property
+    def is_multilingual(self) -> bool:
+        return bool(self._model.is_multilingual)
+
+    def describe(self, samples: Samples) -> NDArray[np.float32]:
+        """The encoder's output, (frames, features), at 50 frames a second."""
+        return np.array(self._encode(samples), np.float32)[0]
+
+    def read(self, samples: Samples) -> dict[Call, float]:
+        """For each call, the log probability that a transcript of `samples` begins with it.
+
+        There is no prompt: one that names the calls makes Whisper hear them in table talk.
+        """
+        encoded = self._encode(np.pad(samples, (0, _READ_S * SAMPLE_RATE_HZ - len(samples))))
+        (result,) = self._model.generate(
+            encoded,
+            [self._opening + self._lights[:1]],
+            beam_size=1,
+            max_length=len(self._opening) + 2,
+            return_logits_vocab=True,
+        )
+        first, second = (np.array(logits) for logits in result.logits[0][:2])
+        lights = _log_share(first, self._lights)
+        return {call: lights + _log_share(second, ids) for call, ids in self._words.items()}
+
+    def _encode(self, samples: Samples) -> Any:
+        mel = self._spectrogram(samples * (_PEAK / max(float(np.abs(samples).max()), 1e-6)), padding=0)
+        return self._model.encode(self._storage(np.ascontiguousarray(mel[None], np.float32)))
+
+
+def _log_share(logits: NDArray[np.float32], ids: list[int]) -> float:
+    weights = np.exp(logits.astype(np.float64) - logits.max())
+    return float(np.log(weights[ids].sum() / weights.sum()))
