@@ -25,8 +25,8 @@ _NUMBER = r"\d+(?:[.,]\d*)?|[.,]\d+"
 _SECONDS = re.compile(rf"\+?((?:{_NUMBER})(?:e[+-]?\d\d?)?) ?(?:s|secs?|seconds?)?")
 _CLOCK = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)")
 _SPELT_OUT = re.compile(rf"(?:(\d+) ?h ?)?(\d+) ?m(?:in)? ?(?:({_NUMBER}) ?(?:s|secs?)?)?")
-_MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
-_MAYBE_MINUTES = re.compile(r"(0?[1-9]|[1-5]\d):(\d\d):00")
+_MAYBE_THOUSANDS = re.compile(r"[1-9]([.,])\d{3}")  # 16.780 is not: nobody films for 16,780 seconds
+_MAYBE_MINUTES = re.compile(r"(?!0+:00)([0-5]?\d):(\d\d):00")
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
+from itertools import takewhile
 from typing import Protocol
 
 from referee.errors import RefereeError
@@ -15,7 +17,7 @@ from referee.media.timeline import TICK_S, Clock
 from referee.media.watchdog import Watchdog
 
 RETRY_S = 0.5
-REOPEN_FROZEN_S = 4.0  # long enough for a reopened camera to get going
+NO_PICTURE_S = 5.0  # a connection that lasts this long with no living picture is given up: a keyframe comes sooner
 POLL_S = 0.1
 MAX_WAITING_BYTES = 128_000_000  # 20 raw 1080p frames, or a quarter of a minute of JPEGs
 MAX_CARRIED_PACKETS = 900  # half a minute, which reaches back to a keyframe
@@ -49,14 +51,16 @@ class Feed:
         self._carried: deque[Packet] = deque(maxlen=MAX_CARRIED_PACKETS)
         self._arrival = threading.Condition()
         self._closed = threading.Event()
-        self._reopen = threading.Event()
+        self._outage_since = math.inf
         self._began: float | None = None
 
         connection = connect(self.now)
         self.has_sound = connection.has_sound
         items = connection.read()
-        first = next((item for item in items if isinstance(item, Frame)), None)
+        opening = takewhile(lambda item: item.t < NO_PICTURE_S, items)
+        first = next((item for item in opening if isinstance(item, Frame)), None)
         if first is None:
+            items.close()
             raise RefereeError(f"There is no picture from {name}. Check that it is on and that nothing else uses it.")
         self.size_wh = first.size_wh
         self._put(first)
@@ -79,7 +83,6 @@ class Feed:
 
     def __iter__(self) -> Iterator[Frame | Sound | Outage]:
         reached = -TICK_S
-        reopen_at = 0.0
         while not self._closed.is_set():
             item = self._take()
             if isinstance(item, Sound):
@@ -89,36 +92,33 @@ class Feed:
             elif item:
                 item.t = reached = max(item.t, reached + TICK_S)
                 if self._watchdog.see(item):
-                    self.size_wh = item.size_wh
+                    self.size_wh, self._outage_since = item.size_wh, math.inf
                     yield self._with_carried(item)
                 else:
                     self._carry(item)
             if not self._waiting and (outage := self._watchdog.outage(max(self.now(), reached))):
                 reached = outage.t
-                if self._watchdog.is_frozen and reached >= reopen_at:
-                    reopen_at = reached + REOPEN_FROZEN_S
-                    self._reopen.set()
+                self._outage_since = min(self._outage_since, reached)
                 yield outage
 
     def _read_on(self, items: Generator[Frame | Sound, None, None]) -> None:
         while True:
-            reason = f"The {self._what} is disconnected."
             try:
                 self._pass_on(items)
             except RefereeError as error:
-                reason = str(error)
-            self._put(Outage(self.now(), reason))
+                self._put(Outage(self.now(), str(error)))
             if (connection := self._reconnect()) is None:
                 return
             items = connection.read()
 
     def _pass_on(self, items: Generator[Frame | Sound, None, None]) -> None:
-        self._reopen.clear()
+        connected_at = self.now()
         with closing(items):
             for item in items:
                 self._put(item)
-                if self._closed.is_set() or self._reopen.is_set():
+                if self._closed.is_set() or self.now() - max(connected_at, self._outage_since) > NO_PICTURE_S:
                     return
+        self._put(Outage(self.now(), f"The {self._what} is disconnected."))
 
     def _reconnect(self) -> Connection | None:
         while not self._closed.wait(RETRY_S):

@@ -48,7 +48,7 @@ class Recording:
                 raise RefereeError(f"{path} is damaged: not one frame of it can be read. Copy it again.")
             self._frames = chain([first], frames)
             self.size_wh = first.size_wh
-            self.duration_s = container.duration / av.time_base if container.duration else None
+            self.duration_s = _duration_s(container, pictures.stream)
             self.has_sound = sound_track(container, _timeline(container)) is not None
             self._sounds: Iterator[Sound] = iter(())
             if self.has_sound:
@@ -99,6 +99,13 @@ def _sounds(container: InputContainer) -> Iterator[Sound]:
         yield from cast(Iterator[Sound], decode_tracks(container, sound_track(container, _timeline(container))))
 
 
+def _duration_s(container: InputContainer, video: av.VideoStream) -> float | None:
+    # FFmpeg shortens a truncated AVI's length to fit the file, which would hide the loss.
+    if container.format.name == "avi" and video.frames and video.time_base:
+        return float(video.frames * video.time_base)
+    return container.duration / av.time_base if container.duration else None
+
+
 def _timeline(container: InputContainer) -> FileTimeline:
     # A start before zero is only an audio encoder's run-up.
     return FileTimeline(max(container.start_time or 0, 0) / av.time_base)
@@ -107,6 +114,7 @@ def _timeline(container: InputContainer) -> FileTimeline:
 def _open(path: Path, what: str) -> InputContainer:
     require_file(path, what)
     options = {"protocol_whitelist": "file", "format_whitelist": _FORMATS}
+    options["correct_ts_overflow"] = "0"  # FFmpeg would take the join of two recordings for a gap of 26 hours
     try:
         return av.open(f"file:{path}", container_options=options, metadata_errors="replace")
     except av.FFmpegError as error:

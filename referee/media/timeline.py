@@ -12,8 +12,6 @@ USUAL_RATE_HZ = 25  # FFmpeg's own guess for video that names no rate
 
 
 class Timeline(Protocol):
-    offset_s: float
-    """What to add to the latest timestamps."""
     SOUND_SLACK_S: float
     """How far sound may seem out of place before that counts as a gap or an overlap."""
 
@@ -28,16 +26,16 @@ class FileTimeline:
     REWIND_S = 1.0  # more than any codec reorders pictures by
 
     def __init__(self, origin_s: float) -> None:
-        self.offset_s = -origin_s
+        self._offset_s = -origin_s
         self._previous_s: float | None = None
         self._latest_s = 0.0
 
     def place(self, stamp_s: float) -> float:
         if self._previous_s is not None and stamp_s < self._previous_s - self.REWIND_S:
-            self.offset_s = self._latest_s + 1 / USUAL_RATE_HZ - stamp_s
+            self._offset_s = self._latest_s + 1 / USUAL_RATE_HZ - stamp_s
         self._previous_s = stamp_s
-        self._latest_s = max(self._latest_s, stamp_s + self.offset_s)
-        return stamp_s + self.offset_s
+        self._latest_s = max(self._latest_s, stamp_s + self._offset_s)
+        return stamp_s + self._offset_s
 
 
 class LiveTimeline:
@@ -49,12 +47,12 @@ class LiveTimeline:
     SOUND_SLACK_S = 0.1  # each quicker packet moves the whole timeline a little
 
     def __init__(self, clock: Clock, max_lag_s: float) -> None:
-        self.offset_s = float("inf")
+        self._offset_s = float("inf")
         self._clock = clock
         self._max_lag_s = max_lag_s
 
     def place(self, stamp_s: float) -> float:
         now = self._clock()
-        if not now - self._max_lag_s <= stamp_s + self.offset_s <= now:
-            self.offset_s = now - stamp_s
-        return stamp_s + self.offset_s
+        if not now - self._max_lag_s <= stamp_s + self._offset_s <= now:
+            self._offset_s = now - stamp_s
+        return stamp_s + self._offset_s

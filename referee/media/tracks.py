@@ -31,19 +31,19 @@ class PictureTrack:
         self._stamp_s = -self._step_s
         self._t = -TICK_S
         self._unsent: list[tuple[float, bytes, bool]] = []
-        self._due: list[float] = []
+        self._due: list[tuple[float, int | None]] = []  # the time and the timestamp of each picture in the decoder
         stream.codec_context.thread_count = 1
 
     def decode(self, packet: av.Packet[av.VideoStream]) -> Iterator[Frame]:
         if packet.size:
-            stamp = packet.pts if packet.pts is not None else packet.dts
+            stamp = packet.pts if packet.pts is not None and self._has_showing_times() else packet.dts
             self._stamp_s = self._stamp_s + self._step_s if stamp is None else self._seconds(stamp)
             t = self._timeline.place(self._stamp_s)
             if self.coding and self.coding.codec == JPEG:
                 yield from self._keep_as_jpeg(t, bytes(packet), self.coding.quarter_turns)
                 return
             self._unsent.append((t, bytes(packet), packet.is_keyframe))
-            self._due.append(t)
+            self._due.append((t, packet.pts))
         try:
             pictures = packet.decode()
         except av.FFmpegError:
@@ -52,7 +52,7 @@ class PictureTrack:
         for picture in pictures:
             coding = self._describe(picture)
             if coding.codec == JPEG:  # the first one is decoded only to learn the file's rotation
-                yield from self._keep_as_jpeg(self._due.pop(), bytes(packet), coding.quarter_turns)
+                yield from self._keep_as_jpeg(self._due.pop()[0], bytes(packet), coding.quarter_turns)
             else:
                 yield self._frame(picture, coding)
 
@@ -64,11 +64,10 @@ class PictureTrack:
             self._note_damage()
 
     def _frame(self, picture: av.VideoFrame, coding: Coding) -> Frame:
-        if picture.pts is None or not self._has_showing_times():
-            t = min(self._due, default=self._t + self._step_s)
-        else:
-            t = self._seconds(picture.pts) + self._timeline.offset_s
-        self._due = [due for due in self._due if due > t]
+        t = next((due for due, pts in self._due if pts == picture.pts), None)
+        if t is None or picture.pts is None or not self._has_showing_times():
+            t = min((due for due, _ in self._due), default=self._t + self._step_s)
+        self._due = [(due, pts) for due, pts in self._due if due > t]
         packets = tuple(Packet(*unsent, coding) for unsent in self._unsent)
         self._unsent.clear()
         return Frame(self._advance(t), upright_size(coding), partial(to_image, picture, coding), packets)

@@ -30,7 +30,7 @@ class Watchdog:
         self._changed_at = 0.0
         self._fingerprint: int | None = None
         self._is_noise_free = False
-        self.is_frozen = False
+        self._is_frozen = False
         self._next_report_at = 0.0
         self._recent: deque[float] = deque()
         self.rate_hz: float | None = None
@@ -40,7 +40,7 @@ class Watchdog:
         self._seen_at, self._lost = frame.t, None
         if frame.t - self._looked_at >= LOOK_EVERY_S:
             self._compare(frame)
-        if self.is_frozen:
+        if self._is_frozen:
             return False
         self._next_report_at = 0.0
         self._measure_rate(frame.t)
@@ -55,7 +55,7 @@ class Watchdog:
             reason = self._lost
         elif now - self._seen_at > STALLED_AFTER_S:
             reason = f"The {self._what} has stopped sending pictures."
-        elif self.is_frozen:
+        elif self._is_frozen:
             reason = f"The {self._what}'s picture is frozen."
         else:
             return None
@@ -69,13 +69,13 @@ class Watchdog:
     def _compare(self, frame: Frame) -> None:
         fingerprint = zlib.crc32(frame.jpeg or frame.image[::2].tobytes())
         if fingerprint != self._fingerprint:
-            if not self.is_frozen and self._looked_at - self._changed_at >= _TELLING_STILL_S:
+            if not self._is_frozen and self._looked_at - self._changed_at >= _TELLING_STILL_S:
                 self._is_noise_free = True
             self._fingerprint, self._changed_at = fingerprint, frame.t
         # Codecs such as H.264 drop the noise, and repeat a still picture exactly until their next keyframe.
         is_smoothed = frame.packets is not None and frame.jpeg is None
         patience_s = LONGEST_STILL_S if is_smoothed or self._is_noise_free else FROZEN_AFTER_S
-        self.is_frozen = frame.t - self._changed_at > patience_s
+        self._is_frozen = frame.t - self._changed_at > patience_s
         self._looked_at = frame.t
 
     def _measure_rate(self, t: float) -> None:

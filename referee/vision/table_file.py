@@ -30,10 +30,11 @@ _EXAMPLES = {
 _OTHER_SPELLINGS = {"center": "centre"}
 # Outside brackets a comma between digits can only be a decimal mark.
 _DECIMAL_COMMA = re.compile(r"^([ \t]*\w+[ \t]*=[ \t]*-?\d+),(\d+[ \t]*(?:#.*)?)$", re.MULTILINE)
+_CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)  # comes along when an example is copied
 
 
 def read_table(path: Path) -> Table:
-    text = _DECIMAL_COMMA.sub(r"\1.\2", read_typed_text(path, "table file"))
+    text = _DECIMAL_COMMA.sub(r"\1.\2", _CODE_FENCE.sub("", read_typed_text(path, "table file")))
     try:
         return Table.model_validate(_tidy(tomllib.loads(text)))
     except tomllib.TOMLDecodeError as error:
