@@ -35,6 +35,11 @@ class SeenGesture:
     thumbnail: bytes = field(repr=False)
     """A small JPEG of the player, upright, when the gesture was clearest."""
 
+    @property
+    def label(self) -> str:
+        name = self.gesture.replace("_", " ")
+        return f"{self.seat}: {name}" if self.seat else name
+
 
 @dataclass(frozen=True)
 class Sign:

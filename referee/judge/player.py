@@ -14,17 +14,18 @@ from referee.judge.gestures import Hold, SeenGesture
 from referee.judge.posture import Posture
 from referee.judge.repetition import Repetition
 from referee.media.frames import Frame, Image
+from referee.media.pictures import encode_jpeg
 from referee.vision.body import Body
 from referee.vision.landmarks import Landmarker
 from referee.vision.seat_view import GLIMPSE_STEP, View
-from referee.vision.stir import Stir, stir_between
+from referee.vision.stir import STILL, STIRRING_AREA, Stir, stir_between
 from referee.vision.table import Points
 
 # A gesture is a movement that stops, so the time to look is when a movement near the head slows down.
 SLOWED = 0.5  # of the movement's peak
 SOONEST_LOOK_S = 0.18  # every second glimpse
 MOVING_LOOK_S = 0.55  # a movement that never slows, such as rubbing the nose, still gets two looks in a second or so
-IDLE_LOOK_S = 2.0  # keeps up with slow drift, and with people who sit down or leave
+IDLE_LOOK_S = 3.0  # keeps up with slow drift, and with people who sit down or leave
 
 # How long each must be held. A hand on its way to somewhere else passes the face, or opens, for less.
 TOUCH_S = 0.15
@@ -44,7 +45,6 @@ class Player:
         self._view = view
         self._landmarker = landmarker
         self._gated = gated
-        self._from_above = signs.from_above(view.elevation_deg)
         self._touch, self._shape, self._lean = (Hold(seat, least_s) for least_s in (TOUCH_S, SHAPE_S, LEAN_S))
         self._holds = (self._touch, self._shape, self._lean)
         self._repetition = Repetition(seat)
@@ -56,12 +56,14 @@ class Player:
 
     def see(self, frame: Frame) -> list[SeenGesture]:
         since, stir = self._stir(frame)
-        seen = [self._repetition.see(since, frame.t, stir.shift)]
-        if stir.moving:
-            self._peak_area = max(self._peak_area, stir.area)
-        if not self._gated or self._look_is_due(frame.t, stir):
+        seen = [self._repetition.see(since, frame.t, stir)]
+        # From the front, hands at the chest may be making a shape; from above they are only holding cards.
+        area = stir.high_area + (0 if self._view.from_above else stir.low_area)
+        area = area if area >= STIRRING_AREA else 0
+        self._peak_area = max(self._peak_area, area)
+        if not self._gated or self._look_is_due(frame.t, area):
             seen += self._look(frame)
-            self._peak_area = stir.area if stir.moving else 0
+            self._peak_area = area
         elif not self._peak_area:
             for hold in self._holds:
                 hold.keep(frame.t)
@@ -83,12 +85,12 @@ class Player:
         (since, before), self._glimpse = self._glimpse or (frame.t, glimpse), (frame.t, glimpse)
         usual = self._posture.usual
         if self._body is None or usual is None:
-            return since, Stir(0, np.zeros(2))
+            return since, STILL
         head, head_px = self._body.head / GLIMPSE_STEP, usual.head_px / GLIMPSE_STEP
-        return since, stir_between(before, glimpse, head, head_px, self._from_above)
+        return since, stir_between(before, glimpse, head, head_px)
 
-    def _look_is_due(self, t: float, stir: Stir) -> bool:
-        slowed = stir.area < SLOWED * self._peak_area
+    def _look_is_due(self, t: float, area: float) -> bool:
+        slowed = area < SLOWED * self._peak_area
         just_lost = self._body is None and t - self._found_at < GONE_S
         if slowed or just_lost or any(hold.undecided for hold in self._holds):
             return t - self._looked_at >= SOONEST_LOOK_S
@@ -96,9 +98,9 @@ class Player:
 
     def _look(self, frame: Frame) -> list[SeenGesture | None]:
         t, picture = frame.t, self._view.picture(frame.image)
-        found = self._landmarker.find(picture, self._from_above)
+        found = self._landmarker.find(picture, self._view.from_above)
         body = found if found and self._view.could_be_player(found) else None
-        if body and not self._body and t - self._found_at > GONE_S:
+        if body and not self._body and t - self._found_at > GONE_S and self._looked_at > -math.inf:
             self._arrived_at, self._posture = t, Posture()
         self._body, self._looked_at = body, t
         if body:
@@ -107,11 +109,12 @@ class Player:
             self._repetition.forget()
             return [hold.see(t, None, bytes) for hold in self._holds]
 
+        from_above = self._view.from_above
         thumbnail = partial(_thumbnail, picture, body)
         seen = [
-            self._touch.see(t, signs.touch(body, self._view.elevation_deg), thumbnail),
-            self._shape.see(t, signs.hand_shape(body, self._view.elevation_deg), thumbnail),
-            self._lean.see(t, self._posture.lean(body, self._from_above), thumbnail),
+            self._touch.see(t, signs.touch(body, from_above), thumbnail),
+            self._shape.see(t, None if from_above else signs.hand_shape(body), thumbnail),
+            self._lean.see(t, self._posture.lean(body, from_above), thumbnail),
         ]
         if self._touch.active or (self._seat and self._posture.reaching(body)):
             self._repetition.forget()
@@ -124,4 +127,4 @@ def _thumbnail(picture: Image, body: Body) -> bytes:
     scale = THUMBNAIL_PX / (THUMBNAIL_HEADS * body.head_px)
     x, y = np.array([0.5, 0.35]) * THUMBNAIL_PX - body.head * scale
     crop = cv2.warpAffine(picture, np.array([[scale, 0, x], [0, scale, y]]), (THUMBNAIL_PX, THUMBNAIL_PX))
-    return cv2.imencode(".jpg", crop, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
+    return encode_jpeg(np.asarray(crop, np.uint8))

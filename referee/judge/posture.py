@@ -18,6 +18,7 @@ NOTES = int(2 * LONGEST_S / NOTED_EVERY_S) + 5
 LEAN = 0.7  # about 11 cm. People sway by 0.3 and bend by 0.5 to deal
 SURE_LEAN = 1.2
 LEAN_TILT_DEG = 8.0  # a step to one side moves the head as far, but leaves the shoulders level
+BENT = 0.5  # towards the table; a nod moves the head by less
 REACH = 1.2  # of a wrist from where it rests: more than sorting cards moves it, less than the way to the centre row
 
 
@@ -34,10 +35,11 @@ class Posture:
             self.usual = Body(np.median(self._notes, axis=0))
 
     def reaching(self, body: Body) -> bool:
-        """Whether a hand has left its place and is out over the table."""
+        """Whether the player is bent over the table, or has a hand out over it."""
         if self.usual is None:
             return False
-        return any(
+        across, forward = (body.head - self.usual.head) / self.usual.head_px
+        return forward > max(BENT, abs(across)) or any(
             arm.drop_px > 0 and length(arm.wrist - rest.wrist) > REACH * self.usual.head_px
             for arm, rest in zip(body.arms, self.usual.arms, strict=True)
         )

@@ -9,12 +9,14 @@ import numpy as np
 from referee.game.seats import Seat
 from referee.judge.gestures import LONGEST_S, Gesture, SeenGesture
 from referee.vision.body import Vector, length, unit
+from referee.vision.stir import Stir
 
 LEAST_STROKES = 5  # there and back twice is what any two reaches or glances look like
 SHORTEST_STROKE = 0.1  # 1.5 cm, a small nod
 SLOWEST_STROKE_S = 0.65  # nods and waves run at 1 to 3 a second; swaps and swaying are slower
 SAME_LINE = 0.7  # the cosine of 45 degrees
 SAME_SIZE = 3.0  # a sweep between two twitches is no rhythm
+BUSY_HANDS = 0.3  # movement below the chin, as a share of that above: dealing and laying out cards bob the head too
 
 
 @dataclass
@@ -22,6 +24,8 @@ class _Stroke:
     start: float
     end: float
     travel: Vector
+    high_area: float = 0
+    low_area: float = 0
 
 
 class Repetition:
@@ -40,16 +44,18 @@ class Repetition:
     def illustrate(self, thumbnail: bytes) -> None:
         self._thumbnail = thumbnail
 
-    def see(self, since: float, t: float, shift: Vector) -> SeenGesture | None:
-        """Take how far things moved between two glimpses."""
-        stroke = self._stroke
-        if not shift.any():
+    def see(self, since: float, t: float, stir: Stir) -> SeenGesture | None:
+        """Take what moved between two glimpses."""
+        stroke, seen = self._stroke, None
+        if not stir.shift.any():
             return self.finish() if stroke and t - stroke.end > SLOWEST_STROKE_S else None
-        if stroke and stroke.travel @ shift > 0:
-            stroke.end, stroke.travel = t, stroke.travel + shift
-            return None
-        seen = self._count_stroke()
-        self._stroke = _Stroke(since, t, shift)
+        if stroke is None or stroke.travel @ stir.shift <= 0:
+            seen = self._count_stroke()
+            stroke = self._stroke = _Stroke(since, t, np.zeros(2))
+        stroke.end = t
+        stroke.travel += stir.shift
+        stroke.high_area += stir.high_area
+        stroke.low_area += stir.low_area
         return seen
 
     def forget(self) -> None:
@@ -61,10 +67,10 @@ class Repetition:
 
     def _count_stroke(self) -> SeenGesture | None:
         stroke, self._stroke = self._stroke, None
-        if stroke is None:
+        if stroke is None or length(stroke.travel) < SHORTEST_STROKE:
             return None
-        if length(stroke.travel) < SHORTEST_STROKE:
-            return None
+        if stroke.low_area > BUSY_HANDS * stroke.high_area:
+            return self._end_run()
         seen = None if self._last and _answers(self._last, stroke) else self._end_run()
         if not self._count:
             self._start = stroke.start

@@ -51,6 +51,10 @@ class Hand:
         return np.asarray(self.digits[1:, 0].mean(axis=0))
 
     @property
+    def thumb_tip(self) -> Vector:
+        return np.asarray(self.digits[0, -1])
+
+    @property
     def leading_tip(self) -> Vector:
         """The tip of the index or the middle finger, whichever reaches further."""
         return np.asarray(max(self.digits[1:3, -1], key=lambda tip: length(tip - self.wrist)))
@@ -88,7 +92,7 @@ class Body:
     def mouth(self) -> Vector:
         return np.asarray(self.points[_MOUTH].mean(axis=0))
 
-    @property
+    @cached_property
     def head(self) -> Vector:
         """The point between the ears."""
         return np.asarray(self.points[_EARS].mean(axis=0))

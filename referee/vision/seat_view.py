@@ -38,6 +38,9 @@ GLIMPSE_STEP = 4  # a glimpse has a quarter of its view's side: about a pixel to
 SHOULDERS_M = (0.15, 0.6)  # a six-year-old's are 0.25 and a large adult's 0.45, and the table's size may be a guess
 HEAD_ASTRAY_M = 0.42  # a lean or a reach moves the head by 0.25, and its marker may be 0.15 off
 
+# From higher than this the nose hides the mouth, and a thumb that points up looks like one that points at the chest.
+FROM_ABOVE_DEG = 40.0
+
 UP = np.array([0.0, 0.0, -1.0])
 
 
@@ -105,8 +108,8 @@ class Camera:
 class View(Protocol):
     """A square picture in which one player is upright."""
 
-    elevation_deg: float
-    """How far above the horizon the player sees the camera."""
+    from_above: bool
+    """Whether the camera is more than `FROM_ABOVE_DEG` above the player's horizon."""
 
     def picture(self, image: Image) -> Image: ...
 
@@ -140,7 +143,7 @@ class SeatView:
 
         seen = axes @ head
         self._head_px = seen[:2] / seen[2] * focal_px + VIEW_PX / 2
-        self.elevation_deg = math.degrees(math.asin(head[2] / length(head)))
+        self.from_above = math.degrees(math.asin(head[2] / length(head))) > FROM_ABOVE_DEG
 
     def picture(self, image: Image) -> Image:
         return _sample(image, self._source)
@@ -157,14 +160,14 @@ class SeatView:
 
     def to_frame(self, points_px: Points) -> Points:
         x, y = np.clip(np.rint(points_px), 0, VIEW_PX - 1).astype(int).T
-        return self._source[y, x].astype(np.float64)
+        return np.asarray(self._source[y, x], np.float64)
 
 
 class WholeView:
     """The whole picture of a level camera, padded to a square."""
 
     def __init__(self) -> None:
-        self.elevation_deg = 0.0
+        self.from_above = False
         self._longest_px = WHOLE_VIEW_PX
 
     def picture(self, image: Image) -> Image:
@@ -178,7 +181,7 @@ class WholeView:
         return True
 
     def to_frame(self, points_px: Points) -> Points:
-        return points_px * (self._longest_px / WHOLE_VIEW_PX)
+        return np.asarray(points_px * self._longest_px / WHOLE_VIEW_PX)
 
 
 def seats_out_of_view(table: Table) -> frozenset[Seat]:

@@ -13,40 +13,52 @@ from referee.vision.body import Vector
 CHANGED_LEVELS = 14  # of 255, after blurring: above a dim webcam's noise, below a dark hand on a dark sleeve
 STIRRING_AREA = 0.06  # in square head widths: two fingers. Breathing and slow swaying change less between glimpses
 
-# The zones that are watched, in head widths from the head.
+# The zone that is watched, in head widths from the head. Above the chin line is the head's part; below, the hands'.
 BESIDE = 2.0
 ABOVE = 1.5
-BELOW_FACE = 1.4  # a finger at the nose is inside, and hands that sort cards are outside
-BELOW_CHEST = 3.0  # a low camera also looks for thumbs and palms
+CHIN_LINE = 1.4  # from above, a finger at the nose is over it and hands that sort cards are under it
+BELOW = 3.0
 
 
 @dataclass(frozen=True)
 class Stir:
-    area: float
-    """How much has changed since the last glimpse, in square head widths."""
+    """What has changed since the last glimpse. Areas are in square head widths."""
+
+    high_area: float
+    low_area: float
     shift: Vector
-    """How far whatever moved at the height of the head has moved, in head widths."""
-
-    @property
-    def moving(self) -> bool:
-        return self.area >= STIRRING_AREA
+    """How far whatever moved above the chin line has moved, in head widths."""
 
 
-def stir_between(before: Image, after: Image, head: Vector, head_px: float, from_above: bool) -> Stir:
+STILL = Stir(0, 0, np.zeros(2))
+
+
+def stir_between(before: Image, after: Image, head: Vector, head_px: float) -> Stir:
     """Compare two glimpses of one view. `head` and `head_px` are in their pixels."""
-    left, top = np.maximum(head - np.array([BESIDE, ABOVE]) * head_px, 0).astype(int)
-    right, bottom = (head + np.array([BESIDE, BELOW_FACE if from_above else BELOW_CHEST]) * head_px).astype(int)
-    before, after = (glimpse[top : max(bottom, 0), left : max(right, 0)] for glimpse in (before, after))
+    corners = head + np.array([[-BESIDE, -ABOVE], [0, CHIN_LINE], [BESIDE, BELOW]]) * head_px
+    (left, top), (_, chin), (right, bottom) = np.maximum(corners, 0).astype(int)
+    before, after = before[top:bottom, left:right], after[top:bottom, left:right]
     if not before.size:
-        return Stir(0, np.zeros(2))
+        return STILL
     # A lamp that flickers or a camera that changes its exposure scales the whole zone.
     gain = (sum(cv2.mean(after)) + 1) / (sum(cv2.mean(before)) + 1)
-    changed = cv2.absdiff(cv2.convertScaleAbs(before, alpha=gain), after).max(axis=2) > CHANGED_LEVELS
-    area = float(changed.sum()) / head_px**2
-
-    rows = max(int(head[1] + BELOW_FACE * head_px) - top, 0)
-    if changed[:rows].sum() < STIRRING_AREA * head_px**2:
-        return Stir(area, np.zeros(2))
-    first, second = (cv2.cvtColor(zone[:rows], cv2.COLOR_BGR2GRAY) for zone in (before, after))
-    flow = cv2.calcOpticalFlowFarneback(first, second, np.empty(0, np.float32), 0.5, 2, 11, 2, 5, 1.1, 0)
-    return Stir(area, np.asarray(flow[changed[:rows]].mean(axis=0) / head_px, np.float64))
+    difference = cv2.absdiff(cv2.convertScaleAbs(before, alpha=gain), after)
+    changed = cv2.inRange(difference, np.zeros(3), np.full(3, CHANGED_LEVELS, float)) == 0
+    high = slice(chin - top)
+    high_area, low_area = (np.count_nonzero(part) / head_px**2 for part in (changed[high], changed[chin - top :]))
+    if high_area < STIRRING_AREA:
+        return Stir(high_area, low_area, STILL.shift)
+    first, second = (cv2.cvtColor(zone[high], cv2.COLOR_BGR2GRAY) for zone in (before, after))
+    flow = cv2.calcOpticalFlowFarneback(
+        first,
+        second,
+        np.empty(0, np.float32),
+        0.5,
+        levels=2,
+        winsize=11,
+        iterations=2,
+        poly_n=5,
+        poly_sigma=1.1,
+        flags=0,
+    )
+    return Stir(high_area, low_area, np.asarray(flow[changed[high]].mean(axis=0) / head_px, np.float64))

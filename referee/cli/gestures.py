@@ -1,0 +1,123 @@
+"""`referee gestures`: the players' gestures in a recording or a photo."""
+
+from __future__ import annotations
+
+import json
+import mimetypes
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from referee.errors import RefereeError
+
+if TYPE_CHECKING:
+    from referee.judge.gestures import SeenGesture
+    from referee.judge.players import PlayerWatcher
+    from referee.vision.table import Table
+
+
+def gestures(
+    video: Annotated[Path, typer.Argument(metavar="VIDEO", help="A recording, or a photo.")],
+    table: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The table file. Without one: one upright person, and no seat.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON event a line.")] = False,
+    draw: Annotated[
+        Path | None, typer.Option(metavar="OUT", help="Save a copy with the skeletons on it: an MP4, or a JPG or PNG.")
+    ] = None,
+) -> None:
+    """List the players' gestures in a recording or a photo."""
+    from referee.vision.table_file import read_table
+
+    if draw and draw.exists() and video.exists() and draw.samefile(video):
+        raise RefereeError(f"--draw would overwrite {video}. Give it another name.")
+    marked = read_table(table) if table else None
+    watch = _in_photo if _is_photo(video) else _in_recording
+    seen = False
+    for gesture in watch(video, marked, draw):
+        seen = True
+        typer.echo(_as_event(gesture) if as_json else _for_people(gesture))
+    if not seen and not as_json:
+        typer.echo("No gestures seen.")
+
+
+def _is_photo(path: Path) -> bool:
+    kind = mimetypes.guess_type(f"photo{path.suffix}", strict=False)[0] or ""
+    return kind.startswith("image/") and kind != "image/gif"
+
+
+def _in_photo(path: Path, table: Table | None, draw: Path | None) -> Iterable[SeenGesture]:
+    from referee.judge.gesture_overlay import overlay
+    from referee.media.frames import Frame
+    from referee.media.pictures import read_picture, write_picture
+
+    frame = Frame.of(0, read_picture(path))
+    with _watcher(table, frame.size_wh) as watcher:
+        seen = watcher.see(frame) + watcher.finish()
+        if draw:
+            write_picture(draw, overlay(frame, watcher.skeletons(), seen))
+    return seen
+
+
+def _in_recording(path: Path, table: Table | None, draw: Path | None) -> Iterator[SeenGesture]:
+    from referee.judge.gesture_overlay import overlay
+    from referee.media.encoder import VideoWriter
+    from referee.media.frames import Frame
+    from referee.media.recording import Recording
+
+    if draw and draw.suffix.lower() != ".mp4":
+        raise RefereeError(f"Cannot save a video as {draw}. End the name with .mp4.")
+    seen: list[SeenGesture] = []
+    with ExitStack() as stack:
+        recording = stack.enter_context(Recording(path))
+        writer = stack.enter_context(VideoWriter(draw, recording.size_wh)) if draw else None
+        frames = (item for item in recording if isinstance(item, Frame))
+        for size_wh, same_size in groupby(frames, key=lambda frame: frame.size_wh):
+            with _watcher(table, size_wh) as watcher:
+                for frame in same_size:
+                    yield from (ended := watcher.see(frame))
+                    if writer:
+                        seen += ended
+                        writer.write(Frame.of(frame.t, overlay(frame, watcher.skeletons(), seen)))
+                yield from watcher.finish()
+    for warning in recording.warnings:
+        typer.echo(warning, err=True)
+
+
+def _watcher(table: Table | None, size_wh: tuple[int, int]) -> closing[PlayerWatcher]:
+    from referee.game.seats import Seat
+    from referee.judge.players import PlayerWatcher
+    from referee.vision.seat_view import camera_height_m, height_needed_m
+
+    table = table.scaled_to(size_wh) if table else None
+    watcher = PlayerWatcher(table)
+    if table and watcher.out_of_view:
+        seats = ", ".join(seat for seat in Seat if seat in watcher.out_of_view)
+        typer.echo(
+            f"Out of the picture, so not watched: {seats}. The camera is about {camera_height_m(table):.1f} m above "
+            f"the table, and would see everyone from {height_needed_m(table):.1f} m.",
+            err=True,
+        )
+    return closing(watcher)
+
+
+def _as_event(seen: SeenGesture) -> str:
+    return json.dumps(
+        {
+            "t": round(seen.t, 2),
+            "event": "gesture",
+            "seat": seen.seat,
+            "gesture": seen.gesture,
+            "end": round(seen.end, 2),
+            "confidence": round(seen.confidence, 2),
+        }
+    )
+
+
+def _for_people(seen: SeenGesture) -> str:
+    minutes, seconds = divmod(round(seen.t, 1), 60)
+    return f"{minutes:3.0f}:{seconds:04.1f}  {seen.label} ({seen.end - seen.t:.1f} s, {seen.confidence:.0%} sure)"
