@@ -14,7 +14,7 @@ from referee.game import words
 from referee.game.rules import Award, Call
 from referee.game.seats import Seat, Team
 from referee.live.desk import StaleTapError
-from referee.server import access, control, pairing, scoreboard
+from referee.server import access, control, pairing, review, scoreboard, setup
 from referee.server.context import Parts, hand_kinds
 from referee.server.network import Network
 from referee.server.stage import Stage
@@ -44,6 +44,8 @@ def create_app(rig: Rig, network: Network | None = None) -> Flask:
     app.register_blueprint(scoreboard.blueprint)
     app.register_blueprint(control.blueprint)
     app.register_blueprint(pairing.blueprint)
+    app.register_blueprint(review.blueprint)
+    app.register_blueprint(setup.blueprint)
     return app
 
 

@@ -23,6 +23,7 @@ class Settings(BaseModel):
 
     set_up: bool = Field(False, description="set-up has been finished once")
     source: str | None = Field(None, description="the camera's number, or a stream's address")
+    round_table: bool = Field(False, description="set-up draws the table as a circle")
     listen: bool = Field(True, description="listen for calls")
     players: dict[Seat, Name] = {}
     teams: dict[Team, Name] = {}

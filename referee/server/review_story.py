@@ -1,0 +1,178 @@
+"""A round in words, for review: where it stands, what was decided about it, and what happens in its clips."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from referee.game import events as ev
+from referee.game.events import Finding, Names, NoScore, Reading
+from referee.game.state import Game, Round
+from referee.game.words import award_words, call_words, question_words, reason_words
+from referee.store.clips import Clip
+
+SAME_MOMENT_S = 0.5  # a pressed call and its clip are timed by different clocks' roundings, never by more
+
+FINDINGS = {
+    Finding.UPHELD: "Upheld",
+    Finding.OVERTURNED: "Overturned",
+    Finding.REPLAY: "Played again",
+    Finding.INCONCLUSIVE: "Inconclusive",
+}
+_UNSCORED = {
+    NoScore.PLAY_ON: "Nobody called, so play went on",
+    NoScore.REPLAY: "No score: the round is played again",
+    NoScore.VOID: "No score: the round was voided",
+}
+
+
+@dataclass(frozen=True)
+class Openness:
+    """How much of a game a page may show."""
+
+    wide: bool
+    """The whole picture, and who swapped what."""
+    gestures: bool
+
+    @classmethod
+    def of(cls, game: Game, asked_for_secrets: bool) -> Openness:
+        """An open question may yet reopen a game, and children use the same signal in the next one."""
+        over = game.score.winner is not None and not game.provisional
+        return cls(wide=asked_for_secrets or over, gestures=asked_for_secrets or (over and game.signals_revealed))
+
+
+@dataclass(frozen=True)
+class Line:
+    """One entry in a round's history."""
+
+    title: str
+    detail: str = ""
+    cards: ev.Cards = ()
+    fate: str | None = None
+    """Why it no longer counts."""
+
+
+@dataclass(frozen=True)
+class Marker:
+    """One moment on a clip's timeline."""
+
+    at_s: float
+    """Seconds into the clip."""
+    lane: str
+    label: str
+
+
+def standing(round_: Round, names: Names) -> Line:
+    """How the round counts now."""
+    if round_.question:
+        return Line("Waiting for an answer", question_words(round_.question, names))
+    if isinstance(round_.outcome, Reading):
+        return Line(award_words(round_.outcome.verdict, names), _why(round_.outcome, names), round_.outcome.cards)
+    return Line(_UNSCORED[round_.outcome] if round_.outcome else "No ruling yet")
+
+
+def history(game: Game, number: int) -> list[Line]:
+    """Every call and decision in a round, oldest first, including those that were taken back."""
+    events = [(at, e) for at, e in enumerate(game.log) if isinstance(e, ev.RoundEvent) and e.round == number]
+    decided = [at for at, event in events if at not in game.undone and _decides(event)]
+    lines = []
+    for at, event in events:
+        if line := _line(event, game.names):
+            replaced = at in decided[:-1] and not isinstance(event, ev.Question)
+            fate = "undone" if at in game.undone else "replaced" if replaced else None
+            lines.append(Line(line.title, line.detail, line.cards, fate))
+    return lines
+
+
+def lapsed_calls(game: Game, round_: Round) -> list[str]:
+    """The round's calls that came to nothing."""
+    events = [e for at, e in enumerate(game.log) if at not in game.undone and isinstance(e, ev.Called | ev.Lapsed)]
+    waiting: list[ev.Called] = []
+    lapsed = []
+    for event in (event for event in events if event.round == round_.number):
+        if isinstance(event, ev.Called):
+            waiting.append(event)
+        else:
+            lapsed += [call_words(call.call) for call in waiting if call.t <= event.until]
+            waiting = [call for call in waiting if call.t > event.until]
+    return lapsed
+
+
+def during(clip: Clip, entries: Iterable[tuple[int, ev.Event]]) -> list[ev.Event]:
+    """The events that a clip shows. Each recording has its own clock, so the times alone do not tell."""
+    return [event for recording, event in entries if recording == clip.recording and clip.start <= event.t <= clip.end]
+
+
+def clip_title(clip: Clip, events: Iterable[ev.Event]) -> str:
+    """What a clip was kept for."""
+    for event in events:
+        if abs(event.t - clip.moment) <= SAME_MOMENT_S and isinstance(event, ev.Called | ev.Disputed):
+            return call_words(event.call) if isinstance(event, ev.Called) else "Before the dispute"
+    return "The shown hand" if clip.hand else "The table"
+
+
+def markers(clip: Clip, events: Iterable[ev.Event], names: Names, openness: Openness) -> list[Marker]:
+    found = [Marker(round(e.t - clip.start, 2), *mark) for e in events if (mark := _mark(e, names, openness))]
+    if clip.hand_from is not None and clip.start <= clip.hand_from <= clip.end:
+        found.append(Marker(round(clip.hand_from - clip.start, 2), "calls", "Hand shown"))
+    return sorted(found, key=lambda marker: marker.at_s)
+
+
+def _mark(event: ev.Event, names: Names, openness: Openness) -> tuple[str, str] | None:
+    match event:
+        case ev.Called():
+            return "calls", call_words(event.call)
+        case ev.Lapsed():
+            return "calls", "Call dismissed" if event.dismissed else "Call lapsed"
+        case ev.NewLights():
+            return "swaps", "New lights"
+        case ev.Swap() if openness.wide:
+            who = names.player(event.seat) if event.seat else "Someone"
+            return "swaps", f"{who} took {event.took or 'a card'}, gave {event.gave or 'a card'}"
+        case ev.Swap():
+            return "swaps", "A swap"
+        case ev.Gesture() if openness.gestures:
+            return "gestures", f"{names.player(event.seat)}: {event.gesture.replace('_', ' ')}"
+    return None
+
+
+def _decides(event: ev.RoundEvent) -> bool:
+    if isinstance(event, ev.Reviewed):
+        return event.finding in (Finding.OVERTURNED, Finding.REPLAY)
+    if isinstance(event, ev.Unscored):
+        return event.how is not NoScore.PLAY_ON
+    return isinstance(event, ev.Ruling | ev.Question)
+
+
+def _line(event: ev.RoundEvent, names: Names) -> Line | None:
+    match event:
+        case ev.Called(caller=caller):
+            how = f"Pressed for {names.player(caller)}." if caller else "Heard." if event.heard else ""
+            return Line(f"“{call_words(event.call)}”", how if event.sure else "Heard, but not clearly.")
+        case ev.Lapsed():
+            return Line("The call was dismissed" if event.dismissed else "The call lapsed, as play went on")
+        case ev.Flipped():
+            return Line(f"The call was corrected to “{call_words(event.call)}”")
+        case ev.Question():
+            return Line("The referee asked", question_words(event, names))
+        case ev.Ruling():
+            return _ruled("The table decided" if event.by_person else "The referee ruled", event.reading, names)
+        case ev.Unscored():
+            return Line(_UNSCORED[event.how])
+        case ev.Disputed():
+            return Line("Disputed")
+        case ev.Reviewed(reading=Reading() as reading):
+            return _ruled(FINDINGS[event.finding], reading, names)
+        case ev.Reviewed(finding=Finding.REPLAY):
+            return Line(_UNSCORED[NoScore.REPLAY])
+        case ev.Reviewed():
+            return Line(FINDINGS[event.finding], "Nothing changes.")
+    return None
+
+
+def _ruled(by: str, reading: Reading, names: Names) -> Line:
+    return Line(f"{by}: {award_words(reading.verdict, names)}", _why(reading, names), reading.cards)
+
+
+def _why(reading: Reading, names: Names) -> str:
+    return f"“{call_words(reading.call)}” {reason_words(reading, names)}"

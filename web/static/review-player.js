@@ -1,0 +1,179 @@
+// The replay: slow motion, frame stepping, zoom, the timeline, and the TV that follows them.
+
+const CAPTION_S = 1.2; // how long a marker's words stay over the picture
+const INTO_FRAME_S = 0.002; // a seek to a frame's very start may round down to the frame before
+const ZOOM_FILL = 0.92; // leaves a rim, so that it is plain that no card is cut off
+
+export class Player {
+  constructor(root) {
+    this.root = root;
+    this.video = root.querySelector("video");
+    this.scrubber = root.querySelector("[type=range]");
+    this.lengthS = Number(root.dataset.length);
+    this.markers = [...root.querySelectorAll(".marker")];
+    this.frames = [];
+    this.zoom = null;
+    this.onTv = false;
+    this.touched = false;
+
+    for (const marker of this.markers) marker.style.setProperty("--at", marker.dataset.at / this.lengthS);
+    api.get(root.dataset.frames, (times) => (this.frames = times), (problem) => this.fail(problem));
+    this.listenToVideo();
+    this.listenToPerson();
+    new ResizeObserver(() => {
+      this.frameVideo();
+      this.thinLabels();
+    }).observe(root.querySelector(".screen"));
+    if (this.video.readyState) this.loaded();
+  }
+
+  listenToVideo() {
+    const on = (types, handle) => types.split(" ").forEach((type) => this.video.addEventListener(type, handle));
+    on("loadedmetadata", () => this.loaded());
+    on("play pause seeking", () => this.draw());
+    on("play pause seeked ratechange", () => this.steerTv());
+    on("error", () => this.fail("This replay cannot be played here. Try downloading it."));
+  }
+
+  listenToPerson() {
+    const click = (selector, handle) => api.on("click", `#player ${selector}`, handle);
+    click(".play, #player video", () => this.toggle());
+    click("[data-step]", (button) => this.step(Number(button.dataset.step)));
+    click("[data-rate]", (button) => (this.video.playbackRate = Number(press(button).dataset.rate)));
+    click("[data-zoom]", (button) => this.zoomTo(JSON.parse(press(button).dataset.zoom)));
+    click(".throw", () => this.throwOrTakeDown());
+    click(".lane:not(.sound)", (lane, event) => {
+      const { left, width } = lane.getBoundingClientRect();
+      const marker = event.target.closest(".marker");
+      this.video.currentTime = marker ? Number(marker.dataset.at) : ((event.clientX - left) / width) * this.lengthS;
+    });
+    this.scrubber.addEventListener("input", () => (this.video.currentTime = this.scrubber.valueAsNumber));
+    this.root.addEventListener("pointerdown", () => (this.touched = true));
+    document.addEventListener("keydown", (event) => this.key(event));
+  }
+
+  key(event) {
+    if (document.querySelector("dialog[open]") || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.key === "ArrowLeft" || event.key === "ArrowRight") this.step(event.key === "ArrowLeft" ? -1 : 1);
+    else if (event.key === " " && !event.target.closest("button, a")) this.toggle();
+    else return;
+    this.touched = true;
+    event.preventDefault();
+  }
+
+  loaded() {
+    this.root.classList.add("ready");
+    this.frameVideo();
+    this.draw();
+  }
+
+  fail(problem) {
+    this.root.classList.remove("ready");
+    this.root.querySelector(".waiting").textContent = problem;
+  }
+
+  toggle() {
+    if (this.video.paused) this.video.play().catch(() => {}); // refused only when paused again at once
+    else this.video.pause();
+  }
+
+  step(by) {
+    this.video.pause();
+    const showing = this.frames.findLastIndex((start) => start <= this.video.currentTime);
+    const next = this.frames[Math.max(showing, 0) + by];
+    if (next !== undefined) this.video.currentTime = next + INTO_FRAME_S;
+  }
+
+  zoomTo(zoom) {
+    this.zoom = zoom;
+    if (zoom && this.video.currentTime < zoom.from_s) {
+      this.video.currentTime = (this.frames.find((start) => start >= zoom.from_s) ?? zoom.from_s) + INTO_FRAME_S;
+    }
+    this.frameVideo();
+  }
+
+  // Sizes and moves the video so that the zoomed part of it fills the screen, and puts each label on its part.
+  frameVideo() {
+    const { videoWidth, videoHeight, parentElement: screen, style } = this.video;
+    if (!videoWidth) return;
+    const [left, top, right, bottom] = this.zoom?.box ?? [0, 0, 1, 1];
+    const fits = Math.min(
+      screen.clientWidth / ((right - left) * videoWidth),
+      screen.clientHeight / ((bottom - top) * videoHeight),
+    );
+    const scale = fits * (this.zoom ? ZOOM_FILL : 1);
+    const [width, height] = [videoWidth * scale, videoHeight * scale];
+    const x = (screen.clientWidth - width * (left + right)) / 2;
+    const y = (screen.clientHeight - height * (top + bottom)) / 2;
+    Object.assign(style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
+    for (const label of screen.querySelectorAll(".label")) {
+      const edge = this.part(label.dataset.labels)?.box[0] ?? 0;
+      Object.assign(label.style, { left: `${x + edge * width}px`, top: `${y}px` });
+    }
+  }
+
+  // A call's words stand to the left of its dot, where there is room for them.
+  thinLabels() {
+    let edge = this.root.querySelector(".calls").getBoundingClientRect().left;
+    for (const marker of this.root.querySelectorAll(".calls .marker")) {
+      marker.classList.toggle("crowded", marker.firstElementChild.getBoundingClientRect().left < edge);
+      const { left, width } = marker.getBoundingClientRect();
+      edge = left + width * 0.75;
+    }
+  }
+
+  part(name) {
+    const parts = [...this.root.querySelectorAll("[data-zoom]")].map((button) => JSON.parse(button.dataset.zoom));
+    return parts.find((part) => part?.name === name);
+  }
+
+  draw() {
+    const { currentTime, paused } = this.video;
+    const passed = this.markers.filter(({ dataset: { at } }) => {
+      const sinceS = currentTime + INTO_FRAME_S - at;
+      return sinceS >= 0 && sinceS < CAPTION_S;
+    });
+    for (const marker of this.markers) marker.classList.toggle("now", passed.includes(marker));
+    setText(this.root.querySelector(".caption"), passed.map((marker) => marker.title).join(" · "));
+    setText(this.root.querySelector("output"), `${currentTime.toFixed(2)} s`);
+    this.root.style.setProperty("--now", Math.min(currentTime / this.lengthS, 1));
+    this.root.classList.toggle("playing", !paused);
+    this.root.querySelector(".play").setAttribute("aria-label", paused ? "Play" : "Pause");
+    this.scrubber.value = currentTime;
+    cancelAnimationFrame(this.nextDraw);
+    if (!paused) this.nextDraw = requestAnimationFrame(() => this.draw());
+  }
+
+  get motion() {
+    return { playing: !this.video.paused, position_s: this.video.currentTime, rate: this.video.playbackRate };
+  }
+
+  throwOrTakeDown() {
+    if (this.onTv) return api.post("/api/replay/close");
+    if (this.video.ended) this.video.currentTime = 0;
+    api.post(this.root.dataset.throw, this.motion, () => {
+      this.setThrown(this.root.dataset.clip);
+      if (this.video.paused) this.toggle();
+    });
+  }
+
+  setThrown(clip) {
+    this.onTv = this.video.muted = clip === this.root.dataset.clip; // two speakers out of step make an echo
+    const button = this.root.querySelector(".throw");
+    button.setAttribute("aria-pressed", this.onTv);
+    button.textContent = this.onTv ? "Take it off the TV" : "Show on the TV";
+  }
+
+  steerTv() {
+    if (this.onTv) api.post("/api/replay/steer", this.motion, null, () => this.setThrown(null));
+  }
+}
+
+function press(button) {
+  for (const other of button.parentElement.children) other.setAttribute("aria-pressed", other === button);
+  return button;
+}
+
+function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}

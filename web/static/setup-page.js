@@ -1,0 +1,38 @@
+// What every step of set-up needs from the page.
+
+export const find = (selector) => document.querySelector(selector);
+
+// Rejects with the referee's own sentence.
+export const get = (url) => new Promise((resolve, reject) => api.get(url, resolve, reject));
+export const post = (url, body) => new Promise((resolve, reject) => api.post(url, body, resolve, reject));
+
+export function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+export function advise(box, problems, allWell) {
+  const lines = problems.map((problem) => make("p", { className: "notice" }, problem));
+  box.replaceChildren(...(lines.length || !allWell ? lines : [make("p", { className: "good" }, allWell)]));
+}
+
+let busy = false;
+
+// Does one slow thing at a time, so that a double tap counts once, and says why if it is refused.
+export async function attempt(button, work) {
+  if (busy) return;
+  busy = true;
+  button.setAttribute("aria-busy", true);
+  try {
+    await work();
+  } catch (problem) {
+    if (typeof problem !== "string") throw problem;
+    api.toast(problem);
+  } finally {
+    busy = false;
+    button.removeAttribute("aria-busy");
+  }
+}
+
+export const onClick = (selector, work) => api.on("click", selector, (button) => attempt(button, () => work(button)));

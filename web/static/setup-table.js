@@ -1,0 +1,234 @@
+// The table's outline, the centre zone, the places and the heads: drawn on the picture, and dragged into place.
+import { CORNERS, EDGE_MIDDLES, SEATS, isClockwiseAndConvex, plane, turned, untangled } from "./setup-geometry.js";
+import { advise, find, get, post } from "./setup-page.js";
+import { Picture } from "./setup-picture.js";
+
+const PIECES = 16; // of an edge, which a wide lens bends
+const LEAST_CENTRE = 0.15; // of the table's side: four cards need that much
+const NAME_FROM_EDGE = 0.12;
+const HEAD_FROM_EDGE = 0.22;
+const PAIRS = [[0.27, 0.12], [0.73, 0.12], [0.73, 0.88], [0.27, 0.88]];
+const CROSSED = "The dots must make a ring round the table. Drag the one that points inwards further out.";
+const ALL_WELL = { table: "From here I can see the whole table and every seat.", seats: "I can see all four seats." };
+
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const grown = (points, by) => points.map((point) => point.map((value) => 0.5 + (value - 0.5) * (1 + 2 * by)));
+
+export class TableEditor {
+  constructor() {
+    this.picture = new Picture(find(".picture"), (shape) => shape && this.reload());
+    this.names = JSON.parse(find(".picture").dataset.names);
+    this.step = "home";
+    this.cards = [];
+    this.table = null;
+    this.unsaved = false;
+    this.listen();
+  }
+
+  listen() {
+    const onChange = (type, selector, change) =>
+      api.on(type, selector, (input) => {
+        if (!this.table) return;
+        change(input);
+        this.dropped();
+      });
+    onChange("change", "[name=shape]", (input) => this.reshape(input.value === "round"));
+    onChange("change", "[name=seating]", (input) => (this.table.places = input.value === "pairs" ? this.pairs() : {}));
+    onChange("change", "#fov", (input) => (this.table.fov = input.value ? input.valueAsNumber : null));
+    onChange("input", "#distortion", (input) => (this.table.distortion = input.valueAsNumber));
+    onChange("change", ".size", () => {
+      const sides = api.all(".size").map((input) => input.valueAsNumber / 100);
+      this.table.size = sides.some(Number.isNaN) ? null : sides;
+    });
+    onChange("click", "#forget-heads", () => (this.table.heads = {}));
+    onChange("click", "#turn", () => this.take(turned(this.table)));
+  }
+
+  // A picture that comes back after a gap must not undo what has been dragged meanwhile.
+  async reload({ discard = false } = {}) {
+    const { table, marked, round } = await get("/setup/table").catch(() => ({}));
+    if (!table || (this.unsaved && !discard && `${table.picture}` === `${this.table.picture}`)) return;
+    Object.assign(this, { marked, round, unsaved: false });
+    this.take(table);
+    this.showStep(this.step);
+  }
+
+  take(table) {
+    this.table = table;
+    this.dots = this.anchors.map(plane(table).toPicture);
+    find(`[name=shape][value=${this.round ? "round" : "corners"}]`).checked = true;
+    find(`[name=seating][value=${table.places.north ? "pairs" : "around"}]`).checked = true;
+    find("#fov").value = table.fov ?? "";
+    find("#distortion").value = table.distortion;
+    api.all(".size").forEach((input, side) => (input.value = table.size ? Math.round(table.size[side] * 100) : ""));
+  }
+
+  // A round table has no corners to drag to, so its dots go on the rim, and its corners follow from them.
+  get anchors() {
+    return this.round ? EDGE_MIDDLES : CORNERS;
+  }
+
+  get plane() {
+    return plane(this.table, this.anchors, this.dots);
+  }
+
+  get whole() {
+    return isClockwiseAndConvex(this.dots) && isClockwiseAndConvex(CORNERS.map(this.plane.toPicture));
+  }
+
+  reshape(round) {
+    const { toPicture } = this.plane;
+    const whole = this.whole;
+    this.round = round;
+    if (whole) this.dots = this.anchors.map(toPicture);
+  }
+
+  // Two on each of the longer sides.
+  pairs() {
+    const [a, b, c] = this.table.corners;
+    const lengthways = Math.hypot(a[0] - b[0], a[1] - b[1]) >= Math.hypot(b[0] - c[0], b[1] - c[1]);
+    return Object.fromEntries(PAIRS.map(([x, y], at) => [SEATS[at], lengthways ? [x, y] : [1 - y, x]]));
+  }
+
+  showStep(step) {
+    this.step = step;
+    if (!this.table) return;
+    this.picture.show(this.scene(), this.view());
+    this.askAdvice();
+  }
+
+  showCards(cards) {
+    this.cards = cards;
+    if (this.table) this.picture.show(this.scene());
+  }
+
+  dropped() {
+    if (!isClockwiseAndConvex(this.dots)) this.dots = untangled(this.dots);
+    if (this.whole) this.table.corners = CORNERS.map(this.plane.toPicture);
+    this.unsaved = true;
+    this.showStep(this.step);
+  }
+
+  async save() {
+    if (!this.table || (this.marked && !this.unsaved)) return;
+    if (!this.whole) throw CROSSED;
+    await post("/setup/table", { table: this.table, round: this.round });
+    Object.assign(this, { marked: true, unsaved: false });
+  }
+
+  async askAdvice() {
+    const box = find(`#${this.step} > .advice`);
+    const asked = (this.asked = Symbol());
+    if (!box) return;
+    if (!this.marked && !this.unsaved) return advise(box, []);
+    const ask = () => post("/setup/table/advice", { table: this.table }).catch((problem) => ({ advice: [problem] }));
+    const { advice } = this.whole ? await ask() : { advice: [CROSSED] };
+    if (asked === this.asked) advise(box, advice, ALL_WELL[this.step]);
+  }
+
+  view() {
+    const [width, height] = this.table.picture;
+    const whole = [[0, 0], [width, height]];
+    if (this.step === "table") {
+      const margin = 0.08 * Math.min(width, height);
+      return [...whole, ...this.dots].flatMap((point) => [-margin, margin].map((by) => point.map((v) => v + by)));
+    }
+    if (!this.marked || !this.whole || this.step === "camera" || this.step === "home") return whole;
+    const near = (by) => grown(this.round ? circle() : CORNERS, by).map(this.plane.toPicture);
+    if (this.step === "cards" || this.step === "practice") return near(0.04);
+    const nearPicture = ([x, y]) => [clamp(x, -0.1 * width, 1.1 * width), clamp(y, -0.1 * height, 1.1 * height)];
+    return [...near(0.45).map(nearPicture), ...Object.values(this.table.heads)];
+  }
+
+  scene() {
+    const scene = { size: this.table.picture, lines: [], marks: [] };
+    if (this.step === "camera" || (!this.marked && this.step !== "table" && this.step !== "seats")) return scene;
+    if (this.step === "table") scene.marks.push(...this.dotMarks());
+    if (!this.whole) return { ...scene, lines: [{ points: this.dots, look: "crossed" }] };
+
+    const { toPicture } = this.plane;
+    scene.lines.push({ points: (this.round ? circle() : box(0, 0, 1, 1)).map(toPicture), look: "outline" });
+    if (this.step === "cards") {
+      scene.lines.push(...this.cards.map((points) => ({ points, look: "card" })));
+      return scene;
+    }
+    scene.lines.push({ points: box(...this.table.centre).map(toPicture), look: "centre" });
+    scene.marks.push(...SEATS.map((seat) => this.placeMark(seat)));
+    if (this.step === "seats") scene.marks.push(...this.centreMarks(), ...SEATS.map((seat) => this.headMark(seat)));
+    return scene;
+  }
+
+  handle(mark, change) {
+    const move = (pixel) => {
+      change(pixel);
+      this.picture.show(this.scene());
+    };
+    return { ...mark, move, drop: () => this.dropped() };
+  }
+
+  dotMarks() {
+    const name = (index) => `${this.round ? "rim" : "corner"} ${index + 1}`;
+    return this.dots.map((at, index) =>
+      this.handle({ name: name(index), at, look: "dot" }, (pixel) => (this.dots[index] = pixel)),
+    );
+  }
+
+  centreMarks() {
+    const { centre } = this.table;
+    return [0, 2].map((first) => {
+      const mark = { name: `centre ${first / 2 + 1}`, at: this.plane.toPicture(centre.slice(first)), look: "dot gold" };
+      return this.handle(mark, (pixel) =>
+        this.plane.toTable(pixel).forEach((value, axis) => {
+          const [low, high] = first ? [centre[axis] + LEAST_CENTRE, 1] : [0, centre[axis + 2] - LEAST_CENTRE];
+          centre[first + axis] = clamp(value, low, high);
+        }),
+      );
+    });
+  }
+
+  placeOf(seat) {
+    return this.table.places[seat] ?? grown(EDGE_MIDDLES, -NAME_FROM_EDGE)[SEATS.indexOf(seat)];
+  }
+
+  placeMark(seat) {
+    const text = this.names[seat] || seat[0].toUpperCase() + seat.slice(1);
+    // Where cards are being laid, a name stands off the table so as not to hide them.
+    const at = this.plane.toPicture(this.step === "practice" ? this.behind(seat, 0.08) : this.placeOf(seat));
+    const mark = { name: `${seat}'s place`, at, look: `name ${seat}`, text };
+    if (this.step !== "seats" || !this.table.places[seat]) return mark;
+    return this.handle(mark, (pixel) => (this.table.places[seat] = this.plane.toTable(pixel).map((v) => clamp(v, 0, 1))));
+  }
+
+  // The point that lies `by` beyond the edge nearest to a seat's place.
+  behind(seat, by) {
+    const point = [...this.placeOf(seat)];
+    const axis = Math.abs(point[0] - 0.5) > Math.abs(point[1] - 0.5) ? 0 : 1;
+    point[axis] = point[axis] > 0.5 ? 1 + by : -by;
+    return point;
+  }
+
+  headMark(seat) {
+    const { heads, picture } = this.table;
+    const at = heads[seat] ?? this.plane.toPicture(this.behind(seat, HEAD_FROM_EDGE));
+    const look = `head ${seat} ${heads[seat] ? "" : "unplaced"}`;
+    const mark = this.handle({ name: `${seat}'s head`, at, look, text: seat[0].toUpperCase() }, (to) => (heads[seat] = to));
+    const drop = () => {
+      if (heads[seat]?.some((value, axis) => value < 0 || value > picture[axis])) delete heads[seat];
+      this.dropped();
+    };
+    return { ...mark, drop };
+  }
+}
+
+function box(left, top, right, bottom) {
+  const corners = [[left, top], [right, top], [right, bottom], [left, bottom]];
+  return corners.flatMap((from, at) => {
+    const to = corners[(at + 1) % 4];
+    return Array.from({ length: PIECES }, (_, piece) => from.map((v, axis) => v + ((to[axis] - v) * piece) / PIECES));
+  });
+}
+
+function circle() {
+  const angles = Array.from({ length: 4 * PIECES }, (_, piece) => (piece * Math.PI) / (2 * PIECES));
+  return angles.map((angle) => [0.5 + Math.cos(angle) / 2, 0.5 + Math.sin(angle) / 2]);
+}
