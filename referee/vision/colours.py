@@ -21,7 +21,8 @@ Vector = NDArray[np.float32]
 _FINE = (48, 12, 6)
 _BRIGHTEST = 1.25  # of the white reference: a yellow bulb can outshine a thin, blurred border
 _STRONGEST_CAST = 0.75  # the log of a channel's gain. A rim that needs more is coloured, not lit
-_FAINT_INK = 0.03  # the share of a card that thin outlines cover. Less colour than this is not scaled up
+_MOSTLY_PAPER = 0.7  # of the band round the art
+_FAINT_INK = 0.012  # the share of a card that thin outlines cover. Less colour than this is not scaled up
 
 
 def _ring(inset_px: int) -> Image:
@@ -32,6 +33,7 @@ def _ring(inset_px: int) -> Image:
 
 CARD = _ring(MARGIN_PX)
 _FACE = _ring(MARGIN_PX + 2)
+_OUTSKIRTS = _FACE & ~_ring(MARGIN_PX + 6)
 _RIM = np.flatnonzero(_ring(MARGIN_PX - 1) & ~_ring(MARGIN_PX + 5))
 _CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * np.subtract(PATCH_WH, 2 * MARGIN_PX) + MARGIN_PX - 0.5
 
@@ -66,7 +68,19 @@ def balanced(patch: Image, by_rim: bool = True) -> NDArray[np.float32]:
         return patch * np.float32(1 / (np.percentile(patch[_FACE > 0].max(axis=1), 90) + 2))
     white = np.log(rim_colour(patch))
     white = np.maximum(white, white.max() - 2 * _STRONGEST_CAST)
-    return np.asarray(patch * np.exp(-white), np.float32)
+    return _evenly_lit(np.asarray(patch * np.exp(-white), np.float32))
+
+
+def _evenly_lit(face: NDArray[np.float32]) -> NDArray[np.float32]:
+    """A lamp on one side and a window on the other tint one card two ways. Bare paper round the art shows how."""
+    hsv = cv2.cvtColor(face, cv2.COLOR_BGR2HSV)
+    paper = cv2.inRange(hsv, (0, 0, 0.45), (360, 0.45, 2)) & _OUTSKIRTS  # type: ignore[call-overload]
+    if cv2.countNonZero(paper) < _MOSTLY_PAPER * cv2.countNonZero(_OUTSKIRTS):
+        return face
+    weight = paper.astype(np.float32) / 255
+    spread = cv2.resize(np.dstack([face * weight[..., None], weight]), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+    spread = cv2.GaussianBlur(spread, (0, 0), 1.3) + 1e-4
+    return np.asarray(face / cv2.resize(spread[..., :3] / spread[..., 3:], PATCH_WH), np.float32)
 
 
 def describe(face: NDArray[np.float32], mask: Image = _FACE) -> Vector:
@@ -78,7 +92,9 @@ def describe(face: NDArray[np.float32], mask: Image = _FACE) -> Vector:
     shares = counts.reshape(_FINE[0], -1) / max(counts.sum(), 1)
     inks, greys = _HUES.T @ shares @ _TONES, shares.sum(axis=0) @ _GREYS
     inks /= inks.sum() + _FAINT_INK
-    return np.sqrt(np.concatenate([inks.ravel(), inks.sum(axis=1), 0.3 * greys]), dtype=np.float32)
+    hues = inks.sum(axis=1)
+    rough_hues = sum(np.roll(hues, step) * share for step, share in zip(range(-2, 3), (0.1, 0.25, 0.3, 0.25, 0.1), strict=True))
+    return np.sqrt(np.concatenate([inks.ravel(), 2 * rough_hues, 0.3 * greys]), dtype=np.float32)
 
 
 def _bumps(values: NDArray[np.floating], centres: Iterable[float], width: float) -> NDArray[np.floating]:

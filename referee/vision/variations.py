@@ -21,7 +21,7 @@ _LIKE_COLOUR = 60  # levels, summed over the channels, within which two pixels a
 
 
 def seen_again(patch: Image, rng: Rng) -> Image:
-    """The card on another table, partly covered, roughly outlined, and in other light. Its hues are never turned."""
+    """The card on another table, partly covered, roughly outlined, and in other light."""
     card = patch.copy()
     white = np.percentile(patch[::2, ::2].reshape(-1, 3), 97, axis=0)
     if rng.random() < 0.4:
@@ -33,6 +33,10 @@ def seen_again(patch: Image, rng: Rng) -> Image:
     grey = face.mean(axis=2, keepdims=True)
     # Video keeps colour at half resolution, and cameras differ in how vivid they make it.
     face = grey + cv2.GaussianBlur(face - grey, (0, 0), rng.uniform(0.3, 1.4)) * rng.uniform(0.75, 1.2)
+    # Lamps and cameras let the channels leak into each other, and crush or lift the darkest one.
+    leak = rng.normal(0, 0.05, (3, 3))
+    face = cv2.transform(face, np.eye(3) + leak - np.diag(leak.sum(axis=1)))
+    face += (white - face) * (rng.normal(-0.02, 0.04) + rng.normal(0, 0.035, 3))
     if rng.random() < 0.35:
         glare = np.clip(rng.uniform(0, 0.3) + _slope(rng) * rng.uniform(0, 0.35), 0, 0.7)[..., None]
         face += (white * 1.05 - face) * glare

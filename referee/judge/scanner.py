@@ -1,0 +1,102 @@
+"""Runs the detector only where and when something changed."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import median
+
+import cv2
+import numpy as np
+
+from referee.judge.arms import Mask, differs
+from referee.media.frames import Image
+from referee.vision.boxes import Box
+from referee.vision.colours import Vector
+from referee.vision.deck import Deck
+from referee.vision.detector import Detector, whole_cards
+from referee.vision.top_view import Region, TopView
+
+SEEN = 0.35  # a lower score than a still needs, since a card must also be found there frame after frame
+CLEARLY_SEEN = 0.8
+DETECT_AT_LENGTH_PX = 44  # cards are shrunk to this for the detector; larger costs more and finds no more
+NEAR_CENTRE = 0.1  # of the table: cards are followed frame by frame this far outside the centre zone
+PLACES_EVERY_S = 0.3  # players' hands never keep still, so their places are looked at less often
+EVERYTHING_EVERY_S = 2.0
+
+
+@dataclass(frozen=True)
+class Sighting:
+    box: Box
+    """In the top view."""
+    scores: Vector | None
+    """For each of the deck's kinds. None with no deck."""
+
+
+@dataclass(frozen=True)
+class Scan:
+    region: Region
+    """Every card whose middle is here was looked for."""
+    sightings: list[Sighting]
+
+
+class Scanner:
+    def __init__(self, view: TopView, detector: Detector, deck: Deck | None, plain: bool = False) -> None:
+        """`plain` looks at the whole table in every frame, as the speed benchmark's yardstick."""
+        self._view, self._detector, self._deck, self._plain = view, detector, deck, plain
+        grid, (left, top, right, bottom) = view.table_grid(view.sketch_wh), view.table.centre
+        self._near_centre = ((grid + NEAR_CENTRE > (left, top)) & (grid - NEAR_CENTRE < (right, bottom))).all(axis=2)
+        self._last_scanned = np.zeros((*grid.shape[:2], 3), np.uint8)
+        self._places_at = self._everything_at = -np.inf
+        self._lengths_px: deque[float] = deque(maxlen=60)
+        self._guess_small = True
+
+    def scan(self, t: float, image: Image, sketch: Image, unsettled: Iterable[Box]) -> Scan | None:
+        due = self._due(t, sketch)
+        for box in unsettled:
+            due |= self._view.cells(box, grown=0.5)
+        if not due.any():
+            return None
+        x, y, width, height = cv2.boundingRect(due.view(np.uint8))
+        self._last_scanned[y : y + height, x : x + width] = sketch[y : y + height, x : x + width]
+        changed = np.array([x, y, x + width, y + height]) * self._view.cell_px
+        length_px = median(self._lengths_px) if self._lengths_px else None
+        reach_px = length_px or max(self._view.size_wh) / 10
+        region, crop = self._around(changed, 0.4 * reach_px), self._around(changed, 1.1 * reach_px)
+        picture = self._view.crop(image, crop)
+        boxes = self._find(picture, length_px)
+        sightings = [
+            Sighting(placed, self._deck.scores(picture, box, boxes) if self._deck else None)
+            for box in boxes
+            if region.holds(placed := box.moved(crop.left, crop.top))
+        ]
+        return Scan(region, sightings)
+
+    def _due(self, t: float, sketch: Image) -> Mask:
+        if self._plain or t >= self._everything_at + EVERYTHING_EVERY_S:
+            self._everything_at = self._places_at = t
+            return np.ones_like(self._near_centre)
+        changed = cv2.medianBlur(differs(sketch, self._last_scanned).view(np.uint8), 3).view(bool)
+        if t >= self._places_at + PLACES_EVERY_S:
+            self._places_at = t
+            return changed
+        return np.asarray(changed & self._near_centre)
+
+    def _around(self, changed: np.typing.NDArray[np.float64], reach_px: float) -> Region:
+        grown = (changed + np.array([-1, -1, 1, 1]) * reach_px).clip(0, self._view.size_wh * 2)
+        return Region(*map(int, grown))
+
+    def _find(self, picture: Image, length_px: float | None) -> list[Box]:
+        if self._plain:
+            scale = 1.0
+        elif length_px:
+            scale = min(1.25, DETECT_AT_LENGTH_PX / length_px)
+        else:
+            # Until cards have been measured, try two sizes in turn.
+            self._guess_small = not self._guess_small
+            scale = min(1, (560 if self._guess_small else 1200) / max(self._view.size_wh))
+        resized = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA if scale < 0.6 else 1)
+        boxes = [box.scaled(1 / scale) for box in self._detector.find(np.asarray(resized)) if box.score >= SEEN]
+        self._lengths_px.extend(box.length for box in boxes if box.score >= CLEARLY_SEEN)
+        return whole_cards([box for box in boxes if not length_px or 0.6 < box.length / length_px < 1.5])
