@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from flask import Blueprint, render_template
+from flask import Blueprint, Response, render_template
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
+from referee.errors import RefereeError
 from referee.game import actions
 from referee.game import events as ev
 from referee.game.rules import Award, Call
@@ -15,6 +16,7 @@ from referee.game.seats import Seat, Team
 from referee.game.state import Game
 from referee.live.desk import Action, StaleTapError
 from referee.server.context import desk, stage
+from referee.server.drawing import drawn, polled
 from referee.server.forms import Form, HandForm, Tap, parse
 
 blueprint = Blueprint("control", __name__)
@@ -61,13 +63,29 @@ class Steering(Form):
 
 @blueprint.get("/control")
 def page() -> str:
-    return render_template("base.html")
+    return render_template("control.html", parts=drawn("control-parts.html"))
+
+
+@blueprint.get("/control/parts")
+def parts() -> Response:
+    return polled("control-parts.html")
 
 
 @blueprint.post("/api/call")
 def call() -> ResponseReturnValue:
     tap = parse(CallTap)
-    return _decide(tap, lambda game, t: actions.call(game, t, tap.call, tap.caller))
+
+    def press(game: Game, t: float) -> list[ev.Event]:
+        """While the TV is asking "On or off?" about a shown hand, the On and Off buttons answer it."""
+        question = game.round.question if game.round else None
+        if question and question.reason is ev.Reason.NO_CALL:
+            fitting = [at for at, a in enumerate(question.answers) if isinstance(a, ev.Reading) and a.call is tap.call]
+            if len(fitting) != 1:
+                raise RefereeError("A hand is on the table already. Answer the question about it.")
+            return actions.answer(game, t, question.round, fitting[0])
+        return actions.call(game, t, tap.call, tap.caller)
+
+    return _decide(tap, press)
 
 
 @blueprint.post("/api/call/correct")

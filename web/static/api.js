@@ -6,7 +6,9 @@ var api = (function () {
   var RETRY_MS = 1000;
   var POLL_TIMEOUT_MS = 4000;
   var TOAST_MS = 5000;
+  var DOUBLE_TAP_MS = 600;
   var toastTimer;
+  var lastTap = {};
   var pollers = [];
 
   function all(selector, root) {
@@ -53,7 +55,10 @@ var api = (function () {
 
   function get(url, done, failed) { send("GET", url, null, done, failed); }
 
-  function post(url, body, done, failed) { send("POST", url, body || {}, done, failed); }
+  function post(url, body, done, failed) {
+    if (lastTap.what && lastTap.what.indexOf(url) !== 0) lastTap = {};
+    send("POST", url, body || {}, done, failed);
+  }
 
   /* Calls changed(answer) whenever the answer differs, and returns a function that stops it. */
   function poll(url, changed, everyMs) {
@@ -124,11 +129,32 @@ var api = (function () {
     return body;
   }
 
+  /* The page can redraw between the halves of a double tap, so the second would carry a fresh revision. */
+  function isDoubleTap(what) {
+    var repeated = what === lastTap.what && Date.now() - lastTap.at < DOUBLE_TAP_MS;
+    if (!repeated) lastTap = { what: what, at: Date.now() };
+    return repeated;
+  }
+
   /* <button data-post="/api/x" data-body='{"a": 1}' data-confirm="Sure?"> needs no script of its own. */
-  on("click", "[data-post]", function (button) {
+  on("click", "[data-post]", function (button, event) {
+    var url = button.getAttribute("data-post");
+    var body = button.getAttribute("data-body") || "{}";
     var question = button.getAttribute("data-confirm");
-    if (question && !window.confirm(question)) return;
-    post(button.getAttribute("data-post"), stamped(JSON.parse(button.getAttribute("data-body") || "{}")));
+    if (event.detail > 1 || isDoubleTap(url + (button.getAttribute("data-key") || body))) return;
+    if (!question || window.confirm(question)) post(url, stamped(JSON.parse(body)));
+  });
+
+  /* <button data-key="u"> is pressed by that key. */
+  document.addEventListener("keydown", function (event) {
+    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.target.matches("textarea, select, input:not([type=radio])")) return;
+    // An AZERTY keyboard's number row gives digits only with Shift, so go by its place.
+    var key = /^Digit/.test(event.code) ? event.code.slice(-1) : (event.key || "").toLowerCase();
+    var button = all("[data-key]").filter(function (each) { return each.getAttribute("data-key") === key; })[0];
+    if (!button) return;
+    event.preventDefault();
+    button.click();
   });
 
   document.addEventListener("visibilitychange", pollNow); // a phone that slept catches up at once

@@ -1,0 +1,86 @@
+/* The TV's page. The server draws it; this swaps in what has changed, fits it to the screen and plays the sounds. */
+(function () {
+  "use strict";
+
+  var SHRINK = 0.95;
+  var SMALLEST = 0.4;
+  var PAIRING_POLL_MS = 2000;
+  var main = document.querySelector("main");
+  var pairing = document.getElementById("pairing");
+  var lastSound = soundNow();
+  var lastCommand, stopPairing;
+
+  function part(name) {
+    return main.querySelector("[data-part=" + name + "]");
+  }
+
+  /* A TV cannot scroll, so a box marked data-fit shrinks its contents, which are sized in em, until they fit. */
+  function fit() {
+    api.all("[data-fit]").forEach(function (box) {
+      var contents = box.firstElementChild;
+      for (var scale = 1; scale > SMALLEST; scale *= SHRINK) {
+        contents.style.fontSize = scale + "em";
+        if (contents.offsetHeight <= box.clientHeight + 1 && contents.offsetWidth <= box.clientWidth + 1) break;
+      }
+    });
+  }
+
+  function soundNow() {
+    return part("sound").getAttribute("data-sound") + " " + part("sound").getAttribute("data-about");
+  }
+
+  function sound() {
+    var muted = part("sound").hasAttribute("data-muted");
+    document.body.classList.toggle("silenced", !muted && sounds.blocked());
+    if (soundNow() !== lastSound && !muted) sounds.play(part("sound").getAttribute("data-sound"));
+    lastSound = soundNow();
+  }
+
+  function play(video) {
+    var started = video.play(); // no promise in an old browser
+    if (!started) return;
+    started.catch(function (refusal) {
+      if (refusal.name !== "NotAllowedError" || video.muted) return;
+      video.muted = true; // until someone has clicked, a browser plays only silent video
+      play(video);
+    });
+  }
+
+  function steer() {
+    var video = main.querySelector("video");
+    var steering = part("steering");
+    if (!video || steering.getAttribute("data-command") === lastCommand) return;
+    if (video.readyState === 0) {
+      video.onloadedmetadata = steer;
+      return;
+    }
+    lastCommand = steering.getAttribute("data-command");
+    video.muted = false;
+    video.playbackRate = Number(steering.getAttribute("data-rate"));
+    if (steering.hasAttribute("data-position")) video.currentTime = Number(steering.getAttribute("data-position"));
+    if (steering.hasAttribute("data-playing")) play(video);
+    else video.pause();
+  }
+
+  function showPairing(shown) {
+    if (stopPairing) stopPairing();
+    pairing.hidden = !shown;
+    stopPairing = shown && api.live("/pairing", pairing, null, PAIRING_POLL_MS);
+  }
+
+  function changed() {
+    fit();
+    sound();
+    steer();
+  }
+
+  api.on("click", "#show-pairing", function () { showPairing(pairing.hidden); });
+  pairing.addEventListener("click", function (event) { if (event.target.matches("#pairing, #pairing > p")) showPairing(false); });
+  document.addEventListener("keydown", function (event) { if (event.key === "Escape") showPairing(false); });
+  window.addEventListener("resize", fit);
+  if (document.fonts) document.fonts.addEventListener("loadingdone", fit);
+  sounds.onUnblocked(sound);
+
+  api.live("/tv/parts", main, changed);
+  changed();
+})();
