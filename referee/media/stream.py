@@ -56,6 +56,8 @@ class StreamConnection:
             raise RefereeError(f"Cannot open {name}: {_explain(error)}.") from None  # FFmpeg's error has the password
         with ExitStack() as on_failure:
             on_failure.callback(self._container.close)
+            if self._container.duration and self._container.format.name != "rtsp" and self._container.size:
+                raise RefereeError(f"What comes from {name} is a recording, not live video. Download it first.")
             timeline = LiveTimeline(clock, 0 if self._container.format.name in _NO_TIMESTAMPS else MAX_LAG_S)
             self._pictures = picture_track(self._container, timeline, name)
             if self._pictures is None:

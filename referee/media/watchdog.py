@@ -11,12 +11,14 @@ STALLED_AFTER_S = 1.5  # leaves time to tell the TV within 2 s; a webcam in the 
 FROZEN_AFTER_S = 1.4  # a sensor's noise makes every real frame differ; with LOOK_EVERY_S this stays within 2 s
 LONGEST_STILL_S = 10.0  # for pictures without noise: cameras send a fresh keyframe every 1 to 8 s
 LOOK_EVERY_S = 0.15  # comparing decoded frames costs a colour conversion, so not every one is compared
+BLACK_LEVEL = 16  # of 255; below this mean a camera clips its noise away too, so darkness looks like a freeze
 REPEAT_EVERY_S = 1.0
 RATE_WINDOW_S = 3.0
 
 # A picture that has stood still for this long and then moved on by itself has no noise to go by. Phones that send
 # each frame twice or three times stay under it.
 _TELLING_STILL_S = 0.5
+_DARK = "It is too dark to see. Switch the lights on, or uncover the camera."
 
 
 class Watchdog:
@@ -30,7 +32,7 @@ class Watchdog:
         self._changed_at = 0.0
         self._fingerprint: int | None = None
         self._is_noise_free = False
-        self._is_frozen = False
+        self._frozen: str | None = None
         self._next_report_at = 0.0
         self._recent: deque[float] = deque()
         self.rate_hz: float | None = None
@@ -40,7 +42,7 @@ class Watchdog:
         self._seen_at, self._lost = frame.t, None
         if frame.t - self._looked_at >= LOOK_EVERY_S:
             self._compare(frame)
-        if self._is_frozen:
+        if self._frozen:
             return False
         self._next_report_at = 0.0
         self._measure_rate(frame.t)
@@ -55,8 +57,8 @@ class Watchdog:
             reason = self._lost
         elif now - self._seen_at > STALLED_AFTER_S:
             reason = f"The {self._what} has stopped sending pictures."
-        elif self._is_frozen:
-            reason = f"The {self._what}'s picture is frozen."
+        elif self._frozen:
+            reason = self._frozen
         else:
             return None
         if now < self._next_report_at:
@@ -69,13 +71,16 @@ class Watchdog:
     def _compare(self, frame: Frame) -> None:
         fingerprint = zlib.crc32(frame.jpeg or frame.image[::2].tobytes())
         if fingerprint != self._fingerprint:
-            if not self._is_frozen and self._looked_at - self._changed_at >= _TELLING_STILL_S:
+            if not self._frozen and self._looked_at - self._changed_at >= _TELLING_STILL_S:
                 self._is_noise_free = True
             self._fingerprint, self._changed_at = fingerprint, frame.t
         # Codecs such as H.264 drop the noise, and repeat a still picture exactly until their next keyframe.
         is_smoothed = frame.packets is not None and frame.jpeg is None
         patience_s = LONGEST_STILL_S if is_smoothed or self._is_noise_free else FROZEN_AFTER_S
-        self._is_frozen = frame.t - self._changed_at > patience_s
+        if frame.t - self._changed_at <= patience_s:
+            self._frozen = None
+        elif not self._frozen:
+            self._frozen = _DARK if frame.image.mean() < BLACK_LEVEL else f"The {self._what}'s picture is frozen."
         self._looked_at = frame.t
 
     def _measure_rate(self, t: float) -> None:

@@ -28,6 +28,13 @@ def test_a_fault_is_reported_within_two_seconds_and_then_once_a_second(fault, ra
     assert all(fault in outage.reason for outage in outages)
 
 
+def test_a_black_picture_is_called_dark_not_frozen():
+    watchdog = Watchdog("camera")
+    for t in np.arange(20) / 10:
+        watchdog.see(Frame.of(t, np.zeros((16, 48, 3), np.uint8)))
+    assert "dark" in watchdog.outage(2).reason
+
+
 def test_one_freeze_does_not_excuse_the_next():
     outages = watch(lambda t: 3 if 3 <= t < 6 else min(t, 8), until_s=10)
     assert 9 < outages[-1].t < 10
