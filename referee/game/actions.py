@@ -7,7 +7,7 @@ from referee.game import events as ev
 from referee.game.events import Finding, NoScore, Reading
 from referee.game.rules import AWARDS_TO_END, HAND_SIZE, NEVER_IN_A_HAND, Award, Call, Hand, HouseRules, Verdict, is_set
 from referee.game.seats import Seat, Team
-from referee.game.state import Game, Round
+from referee.game.state import SAME_CALL_S, Game, Round
 
 
 def read_hand(call: Call, shown_by: Seat, hand: Hand, house: HouseRules) -> Reading:
@@ -24,13 +24,29 @@ def deal(game: Game, t: float, cards: ev.Cards = ()) -> list[ev.Event]:
     return [ev.Dealt(t, len(game.rounds) + 1, game.next_dealer, cards)]
 
 
-def call(game: Game, t: float, word: Call, caller: Seat | None = None) -> list[ev.Event]:
-    """A pressed call. With no round in play it starts one, since the referee may not have seen the deal."""
+def call(game: Game, t: float, word: Call, caller: Seat | None = None, *, watched: bool = False) -> list[ev.Event]:
+    """A pressed call. It answers an open "on or off?", and otherwise belongs to the round in play.
+
+    With no round in play it starts one, unless the table is `watched`: then it came late for the finished round.
+    """
+    if game.round and (question := game.round.question):
+        return _narrowed(question, t, word)
+    if watched and game.round and not game.playing:
+        raise RefereeError("This round is over. Deal again, or enter a hand to score another round yourself.")
     opening, number = _in_play(game, t)
     standing = game.playing.calls if game.playing else []
-    if any(earlier.call is word and earlier.sure and caller in (None, earlier.caller) for earlier in standing):
+    if any(
+        made.call is word and made.sure and t - made.t < SAME_CALL_S and caller in (None, made.caller)
+        for made in standing
+    ):
         return []
     return [*opening, ev.Called(t, number, word, caller)]
+
+
+def hear(game: Game, onset: float, word: Call, sure: bool = True) -> list[ev.Event]:
+    """A call from the microphone or a calls file. It counts only if it was made during the round in play."""
+    round_ = game.playing
+    return [ev.Called(onset, round_.number, word, sure=sure, heard=True)] if round_ and onset >= round_.began else []
 
 
 def correct_call(game: Game, t: float, word: Call) -> list[ev.Event]:
@@ -130,3 +146,14 @@ def _in_play(game: Game, t: float) -> tuple[list[ev.Event], int]:
 
 def _unsettled(game: Game, t: float) -> tuple[list[ev.Event], int]:
     return ([], game.round.number) if game.round and game.round.question else _in_play(game, t)
+
+
+def _narrowed(question: ev.Question, t: float, word: Call) -> list[ev.Event]:
+    """What is left of `question` once the call's word is known."""
+    readings = [answer for answer in question.answers if isinstance(answer, Reading)]
+    left = [reading for reading in readings if reading.call is word]
+    if len(left) in (0, len(readings)):
+        raise RefereeError("Answer the referee's question first.")
+    if len(left) == 1:
+        return [ev.Ruling(t, question.round, left[0], by_person=True)]
+    return [ev.Question(t, question.round, ev.Reason.UNCLEAR_HAND, (*left, NoScore.REPLAY))]

@@ -12,6 +12,7 @@ from referee.game.score import Score, tally
 from referee.game.seats import Seat, Team
 
 FIRST_DEALER = Seat.SOUTH
+SAME_CALL_S = 3.0  # how long after shouting a player may still be reaching for the button
 DECISIONS = (ev.Ruling, ev.Unscored, ev.Reviewed, ev.Flipped, ev.ScoreCorrected, ev.DealerCorrected)
 
 
@@ -55,7 +56,7 @@ class Round:
             case ev.NewLights():
                 self.new_lights += 1
             case ev.Called():
-                self.calls = sorted([*self.calls, event], key=lambda call: call.t)
+                self._add_call(event)
             case ev.Lapsed():
                 self.calls = [call for call in self.calls if call.t > event.until]
             case ev.Flipped():
@@ -74,6 +75,20 @@ class Round:
                 self.disputed, self.finding = False, event.finding
                 if event.finding in (Finding.OVERTURNED, Finding.REPLAY):
                     self._end(event.reading or NoScore.REPLAY)
+
+    def _add_call(self, new: ev.Called) -> None:
+        """The same call heard and pressed is one call, with the microphone's onset and the finger's word."""
+        for old in self.calls:
+            heard, pressed = (old, new) if old.heard else (new, old)
+            if (
+                heard.heard != pressed.heard
+                and abs(old.t - new.t) < SAME_CALL_S
+                and (old.call is new.call or not heard.sure)
+            ):
+                self.calls.remove(old)
+                new = replace(pressed, t=min(old.t, new.t))
+                break
+        self.calls = sorted([*self.calls, new], key=lambda call: call.t)
 
     def _end(self, outcome: Outcome, contradicts_swaps: bool = False) -> None:
         self.question, self.outcome, self.contradicts_swaps = None, outcome, contradicts_swaps

@@ -32,7 +32,9 @@ def evidence(card: Card, taken: bool, view: TopView, arms: Arms, trail: Iterable
         journey = [g for g in glimpses if start < g.t <= end + JOURNEY_S]
     else:
         journey = [g for g in reversed(glimpses) if start - JOURNEY_S <= g.t < start]
-    by_arm = ARM_THROUGHOUT * arms.reaching(home, start - ARM_AT_CARD_S, max(start + ARM_AT_CARD_S, end - ARM_AT_CARD_S))
+    by_arm = ARM_THROUGHOUT * arms.reaching(
+        home, start - ARM_AT_CARD_S, max(start + ARM_AT_CARD_S, end - ARM_AT_CARD_S)
+    )
     return by_arm + _by_journey(home, _follow(home, start, journey), view)
 
 

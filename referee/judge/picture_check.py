@@ -18,7 +18,7 @@ CHECK_EVERY_S, REMEMBER_EVERY_S = 0.3, 3.0
 WIDTH_PX = 384
 STAYED_PX = 1.2  # at that width: a sixth of a small card
 LEAST_LANDMARKS = 24  # a picture with fewer shows nothing by which to notice a move
-STAYED_SHARE = 0.25  # players and cards move, so most landmarks may; a bump moves them all
+STAYED_SHARE = 0.2  # players and cards move, so most landmarks may; a bump moves them all
 
 Homography = NDArray[np.float64]
 
@@ -43,25 +43,28 @@ class PictureCheck:
             self.trouble = self._check(frame.t, self._texture(frame.image))
 
     def _check(self, t: float, texture: Image) -> str | None:
-        if self._known is not None and len(self._landmarks) >= LEAST_LANDMARKS and not self._stayed(self._known, texture):
-            move, before = _movement(self._known, texture), self._last_move
-            self._last_move = move
+        known, before = self._known, self._last_move
+        if known is not None and len(self._landmarks) >= LEAST_LANDMARKS and not self._stayed(known, texture):
+            self._last_move = move = _movement(known, texture)
             if move is None:
                 return LOST
-            if before is None or np.abs(self._moved_corners(move) - self._moved_corners(before)).max() > 3 * STAYED_PX:
-                return MOVING
-            self._follow(move)
+            if self._apart_px(move, np.eye(3)) > STAYED_PX:
+                if before is None or self._apart_px(move, before) > 2 * STAYED_PX:
+                    return MOVING
+                self._follow(move)
             self._remembered = -np.inf
         self._last_move = None
         if t >= self._remembered + REMEMBER_EVERY_S:
-            found = cv2.goodFeaturesToTrack(texture, 120, 0.03, 10)
+            found = cv2.goodFeaturesToTrack(texture, 150, 0.01, 12)
             self._known, self._remembered = texture, t
             self._landmarks = np.asarray([] if found is None else found, np.float32)
         return None
 
     def _texture(self, image: Image) -> Image:
         """Small and grey, with the light divided out."""
-        size_wh = self._known.shape[::-1] if self._known is not None else (WIDTH_PX, WIDTH_PX * len(image) // len(image[0]))
+        size_wh = (
+            self._known.shape[::-1] if self._known is not None else (WIDTH_PX, WIDTH_PX * len(image) // len(image[0]))
+        )
         twice = cv2.resize(image, (2 * size_wh[0], 2 * size_wh[1]))
         grey = cv2.resize(cv2.cvtColor(twice, cv2.COLOR_BGR2GRAY), size_wh, interpolation=cv2.INTER_AREA)
         return np.asarray(cv2.divide(grey, cv2.add(cv2.blur(grey, (21, 21)), 4), scale=128), np.uint8)  # type: ignore[call-overload]
@@ -73,8 +76,10 @@ class PictureCheck:
         near = np.linalg.norm(found - self._landmarks, axis=2) < STAYED_PX
         return bool((near & (tracked > 0) & (error < 12)).mean() >= STAYED_SHARE)
 
-    def _moved_corners(self, move: Homography) -> NDArray[np.float64]:
-        return self._moved(np.array(self.table.corners), move) * WIDTH_PX / self.table.picture[0]
+    def _apart_px(self, move: Homography, other: Homography) -> float:
+        """How far apart two movements leave the table's corners."""
+        corners = np.array([self.table.corners]) * WIDTH_PX / self.table.picture[0]
+        return float(np.abs(cv2.perspectiveTransform(corners, move) - cv2.perspectiveTransform(corners, other)).mean())
 
     def _moved(self, pixels: NDArray[np.float64], move: Homography) -> NDArray[np.float64]:
         scale = WIDTH_PX / self.table.picture[0]

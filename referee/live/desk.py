@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -12,6 +13,8 @@ from referee.game import events as ev
 from referee.game.state import Game
 from referee.store.folder import Store
 from referee.store.games import Origin
+
+log = logging.getLogger(__name__)
 
 ASK_TO_RESUME_AFTER_S = 2 * 3600
 
@@ -39,6 +42,20 @@ class Status:
     centre: ev.Cards = ()
     hand_overdue: bool = False
     """A call stands and no hand has come: "Lay your cards in front of you"."""
+
+    def notice(self, topic: str, text: str | None, cause: Exception | None = None) -> None:
+        """Put a notice on the TV and, once, a line in the terminal; or with no `text`, take it down."""
+        if text and text != self.notices.get(topic):
+            unexpected = cause if cause and not isinstance(cause, RefereeError) else None
+            log.warning("%s", text if unexpected or not cause else cause, exc_info=unexpected)
+        others = {other: said for other, said in self.notices.items() if other != topic}
+        self.notices = others | {topic: text} if text else others  # replaced whole, since pages read it unlocked
+
+    def clear_sight(self) -> None:
+        """The camera was put away."""
+        self.centre = ()
+        for topic in ("deck", "players"):
+            self.notice(topic, None)
 
 
 class Desk:

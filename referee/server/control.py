@@ -83,7 +83,7 @@ def call() -> ResponseReturnValue:
             if len(fitting) != 1:
                 raise RefereeError("A hand is on the table already. Answer the question about it.")
             return actions.answer(game, t, question.round, fitting[0])
-        return actions.call(game, t, tap.call, tap.caller)
+        return actions.call(game, t, tap.call, tap.caller, watched=desk().status.watching)
 
     return _decide(tap, press)
 

@@ -6,7 +6,7 @@ import socket
 from collections.abc import Callable
 from dataclasses import dataclass
 from ipaddress import IPv4Address, ip_address
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import psutil
 
@@ -34,6 +34,10 @@ class Network:
         """The scoreboard's address for other devices. None with the LAN off, or with no network."""
         addresses = lan_addresses() if self.lan else []
         return f"http://{addresses[0]}:{self.port}/" if addresses else None
+
+    def pairing_url(self, secret: str) -> str | None:
+        url = self.lan_url
+        return url and f"{url}pair?{urlencode({'key': secret})}"
 
     def is_own_host(self, header: str) -> bool:
         """Whether a Host header names this computer. Any other name may be a web page that rebinds its DNS to us."""

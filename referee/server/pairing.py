@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import secrets
-from urllib.parse import urlencode
 
 import segno
 from flask import Blueprint, abort, redirect, render_template, request, url_for
@@ -35,8 +34,7 @@ def pair() -> ResponseReturnValue:
 
 @blueprint.get("/pairing")
 def panel() -> str:
-    url = network().lan_url
-    link = f"{url}pair?{urlencode({'key': desk().store.settings.secret})}" if url else None
+    url, link = network().lan_url, network().pairing_url(desk().store.settings.secret)
     code = segno.make(link, error="m").svg_data_uri(light="#fff", omitsize=True) if link else None
     return render_template("pairing.html", lan=network().lan, url=url, link=link, code=code)
 

@@ -78,7 +78,9 @@ def _evenly_lit(face: NDArray[np.float32]) -> NDArray[np.float32]:
     if cv2.countNonZero(paper) < _MOSTLY_PAPER * cv2.countNonZero(_OUTSKIRTS):
         return face
     weight = paper.astype(np.float32) / 255
-    spread = cv2.resize(np.dstack([face * weight[..., None], weight]), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+    spread = cv2.resize(
+        np.dstack([face * weight[..., None], weight]), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA
+    )
     spread = cv2.GaussianBlur(spread, (0, 0), 1.3) + 1e-4
     return np.asarray(face / cv2.resize(spread[..., :3] / spread[..., 3:], PATCH_WH), np.float32)
 
@@ -93,7 +95,9 @@ def describe(face: NDArray[np.float32], mask: Image = _FACE) -> Vector:
     inks, greys = _HUES.T @ shares @ _TONES, shares.sum(axis=0) @ _GREYS
     inks /= inks.sum() + _FAINT_INK
     hues = inks.sum(axis=1)
-    rough_hues = sum(np.roll(hues, step) * share for step, share in zip(range(-2, 3), (0.1, 0.25, 0.3, 0.25, 0.1), strict=True))
+    rough_hues = sum(
+        np.roll(hues, step) * share for step, share in zip(range(-2, 3), (0.1, 0.25, 0.3, 0.25, 0.1), strict=True)
+    )
     return np.sqrt(np.concatenate([inks.ravel(), 2 * rough_hues, 0.3 * greys]), dtype=np.float32)
 
 

@@ -69,7 +69,9 @@ def whole_cards(boxes: list[Box]) -> list[Box]:
     """Without the pips and picture frames that were taken for cards of their own, and second outlines of one card."""
     kept: list[Box] = []
     for box in sorted(boxes, key=lambda box: -box.score):
-        inside_larger = any(other.length > 1.6 * box.length and other.shared_area(box) > 0.8 * box.area for other in boxes)
+        inside_larger = any(
+            other.length > 1.6 * box.length and other.shared_area(box) > 0.8 * box.area for other in boxes
+        )
         if not inside_larger and sum(box.shared_area(other) for other in kept) < 0.75 * box.area:
             kept.append(box)
     return kept

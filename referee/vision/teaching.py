@@ -104,7 +104,9 @@ def picture_advice(image: Image, table: Table | None, specimens: Sequence[Specim
 
 def check_kinds(kinds: Collection[str]) -> None:
     if len(kinds) < 2 or NEVER_IN_A_HAND.issuperset(kinds):
-        raise RefereeError(f"A deck needs two or more kinds, with a bulb among them. Found: {', '.join(kinds) or 'none'}.")
+        raise RefereeError(
+            f"A deck needs two or more kinds, with a bulb among them. Found: {', '.join(kinds) or 'none'}."
+        )
     if len(kinds) > MOST_KINDS:
         raise RefereeError(f"A deck can have at most {MOST_KINDS} kinds, not {len(kinds)}.")
     for kind in kinds:
