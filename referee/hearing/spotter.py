@@ -25,13 +25,17 @@ def hidden_layer(weights: Mapping[str, Any], described: Any) -> Any:
     """
     *batch, frames, _ = described.shape
     steps = frames // 2
-    hidden = described.reshape(*batch, steps, 2 * FEATURES) @ weights["input"] + weights["input_bias"]
+    hidden = described.reshape(-1, 2 * FEATURES) @ weights["input"] + weights["input_bias"]
+
+    def shifted(rows: Any, by: int) -> Any:
+        return (np.eye(steps, k=by, dtype=np.float32) @ rows.reshape(-1, steps, rows.shape[-1])).reshape(rows.shape)
+
     for dilation in DILATIONS:
         active = hidden * (hidden > 0)
-        earlier, later = (np.eye(steps, k=shift, dtype=np.float32) @ active for shift in (-dilation, dilation))
         hidden = hidden + weights[f"bias_{dilation}"] + active @ weights[f"now_{dilation}"]
-        hidden = hidden + earlier @ weights[f"earlier_{dilation}"] + later @ weights[f"later_{dilation}"]
-    return hidden * (hidden > 0)
+        hidden = hidden + shifted(active, -dilation) @ weights[f"earlier_{dilation}"]
+        hidden = hidden + shifted(active, dilation) @ weights[f"later_{dilation}"]
+    return (hidden * (hidden > 0)).reshape(*batch, steps, -1)
 
 
 class Spotter:

@@ -15,7 +15,7 @@ from referee.media.frames import SAMPLE_RATE_HZ
 Samples = NDArray[np.float32]
 
 _PEAK = 0.5  # every stretch is scaled to this, so that the microphone's gain does not matter
-_READ_S = 6  # Whisper expects 30 s; padded to this it reads a short phrase as well, for a tenth of the work
+_READ_S = 3  # Whisper expects 30 s. Padded only to this it babbles later on, but reads the first two words as well
 _OPENING = ("<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>")
 _LIGHTS = (" Lights", " lights", " Light", " light")
 _WORDS = {Call.ON: (" on", " On", " ON"), Call.OFF: (" off", " Off", " OFF")}
@@ -34,6 +34,7 @@ class Whisper:
         def ids(tokens: tuple[str, ...]) -> list[int]:
             return [tokenizer.encode(token, add_special_tokens=False).ids[0] for token in tokens]
 
+        self.folder = folder
         self._opening = ids(_OPENING)
         self._lights = ids(_LIGHTS)
         self._words = {call: ids(spellings) for call, spellings in _WORDS.items()}
@@ -54,7 +55,7 @@ class Whisper:
 
         There is no prompt: one that names the calls makes Whisper hear them in table talk.
         """
-        encoded = self._encode(np.pad(samples, (0, _READ_S * SAMPLE_RATE_HZ - len(samples))))
+        encoded = self._encode(np.pad(samples, (0, max(0, _READ_S * SAMPLE_RATE_HZ - len(samples)))))
         (result,) = self._model.generate(
             encoded,
             [self._opening + self._lights[:1]],

@@ -16,18 +16,21 @@ def gain(rng: np.random.Generator, low_db: float, high_db: float) -> float:
     return float(10 ** (rng.uniform(low_db, high_db) / 20))
 
 
-def as_someone_else(samples: Samples, rng: np.random.Generator) -> Samples:
-    """The same words from another size of person, with another tune, rhythm and effort. The RMS is 1."""
+def as_someone_else(samples: Samples, mark_s: float, rng: np.random.Generator) -> tuple[Samples, float]:
+    """The same words from another size of person, with another tune, rhythm and effort, and where `mark_s` went.
+
+    The RMS is 1.
+    """
     formants = rng.uniform(1.15, 1.5) if rng.random() < 0.4 else rng.uniform(0.88, 1.2)
     if rng.random() < 0.55:
-        samples = _with_new_tune(samples, formants, rng)
+        samples, mark_s = _with_new_tune(samples, mark_s, formants, rng)
     samples = resampled(samples, SAMPLE_RATE_HZ * formants)
     if rng.random() < 0.4:
         samples = np.append(samples[0], samples[1:] - np.float32(rng.uniform(0.3, 0.95)) * samples[:-1])
     if rng.random() < 0.35:
         driven = samples / np.abs(samples).max() * gain(rng, 3, 22)
         samples = np.tanh(driven) if rng.random() < 0.5 else np.clip(driven, -1, 1)
-    return samples / rms(samples)
+    return samples / rms(samples), mark_s / formants
 
 
 def noise(length: int, rng: np.random.Generator) -> Samples:
@@ -72,7 +75,7 @@ def room_echo(rng: np.random.Generator) -> Samples:
     return np.asarray(response, np.float32)
 
 
-def _with_new_tune(samples: Samples, formants: float, rng: np.random.Generator) -> Samples:
+def _with_new_tune(samples: Samples, mark_s: float, formants: float, rng: np.random.Generator) -> tuple[Samples, float]:
     """Pitch and timing redrawn by Praat, allowing for the speeding-up by `formants` that follows."""
     import parselmouth
     from parselmouth.praat import call, run
@@ -89,4 +92,5 @@ def _with_new_tune(samples: Samples, formants: float, rng: np.random.Generator) 
         call(durations, "Add point", t, pace * np.exp(rng.normal(0, 0.3)))
     call([pitches, manipulation], "Replace pitch tier")
     call([durations, manipulation], "Replace duration tier")
-    return np.asarray(call(manipulation, "Get resynthesis (overlap-add)").values[0], np.float32)
+    retuned = np.asarray(call(manipulation, "Get resynthesis (overlap-add)").values[0], np.float32)
+    return retuned, call(durations, "Get target duration", 0, mark_s) if mark_s else 0.0

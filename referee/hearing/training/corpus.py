@@ -2,38 +2,44 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from referee.game.rules import Call
-from referee.hearing.training.speakers import Piper, espeak, flite
+from referee.hearing.convert import TOKENIZER
+from referee.hearing.training.speakers import Piper, Speech, espeak, flite
 from referee.hearing.whisper import Samples, Whisper
+from referee.media.frames import SAMPLE_RATE_HZ
 
 PIPER_VOICES = ("en_US-kristin-medium", "en_US-norman-medium", "en_US-bryce-medium")
 FLITE_VOICES = ("slt", "rms", "awb", "kal16")
 ESPEAK_ACCENTS = ("en-us", "en-gb", "en-gb-scotland", "en-gb-x-rp", "en-gb-x-gbclan", "en-gb-x-gbcwmd", "en-029")
 ESPEAK_VARIANTS = ("m1", "m2", "m3", "m7", "f1", "f2", "f3", "f4", "f5", "klatt", "klatt2", "klatt4")
 
-CALLS_PER_VOICE = 100
-NEAR_MISSES_PER_VOICE = 190
-CHATTER_PER_VOICE = 50
+# Per voice. Piper's are the lifelike ones and never say a thing the same way twice, so they have two turns.
+CALLS = 110
+NEAR_MISSES = 200
+CHATTER = 40
 
-_INTELLIGIBLE = -6.0  # log probability; synthesisers garble some short phrases, and those would be wrong labels
-_THE_S = 0.08  # how long an unstressed "the" lasts
+_ESPEAK = "espeak"
+_INTELLIGIBLE = -7.0  # log probability; Piper garbles some short phrases, and those would be wrong labels
 
 # Piper takes phonemes in double brackets, which lends its few voices other accents' vowels.
 _PHONEMES = {
     Call.ON: ("ˈɑːn", "ˈɔːn", "ˈɔn", "ˈɒn"),  # noqa: RUF001
     Call.OFF: ("ˈɑːf", "ˈɔːf", "ˈɔf", "ˈɒf"),  # noqa: RUF001
 }
-_AFTER_A_CALL = (", Mum", ", Dad", " now", " please", ", I think", " you", " and show it", " in here", " for us")
+_BEFORE = "the,the,the,put the,turn the,switch the,I said,oh,hey,wait,okay,yes,quick,Mum,it's,I call,and,so,my,those"
+_AFTER = "Mum,Dad,now,please,I think,you,and show it,in here,for us,at you,there,again,everybody,to you,I saw that"
 _NOT_LIGHTS = (
     "right,hands,come,hold,go,it's,that's,let's,nice,like,lie,line,life's,eyes,cards,what's,turn,put it,take it,get,"
     "hang,carry,move,lots,lets,gates,boots,seats,legs,lay,lift,log,time's,dice,I'm,my,sign,ride,live,later,less,"
-    "socks,lid's,laugh,slide,points,plug's,bulbs,mine's,show,back,switch,late,last,all right,new lights"
+    "socks,lid's,laugh,slide,points,plug's,bulbs,mine's,show,back,switch,late,last,all right,new lights,new lights"
 )
 _NOT_ON_OR_OFF = (
     "out,out,out,out,up,in,are,or,and,please,again,now,down,go,here,blue,green,red,then,is,at,away,over,all,one,"
@@ -48,7 +54,7 @@ _PHRASES = (
     "not on,it's gone,awesome,listen,lesson,like Tom,likes it,tights,all night long,I've won,lie down"
 )
 
-Say = Callable[[str, float], Samples]
+Say = Callable[[str, float], Speech]
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,8 @@ class Utterance:
     samples: Samples
     call: Call | None = None
     onset_s: float = 0.0
+    """Of the call, within the samples."""
+    ends_with_call: bool = True
 
 
 @dataclass(frozen=True)
@@ -66,43 +74,63 @@ class Corpus:
     chatter: list[Utterance]
 
 
-def speak_corpus(whisper: Whisper, words: Sequence[str], seed: int) -> Corpus:
-    """Have every voice say its share. Chatter is random strings of `words`."""
+def speak_corpus(whisper: Whisper, seed: int) -> Corpus:
+    """Have every voice say its share. Chatter is random strings of common words."""
+    words = _common_words(whisper)
     rng = np.random.default_rng(seed)
     corpus = Corpus([], [], [])
     for voice, say in _voices(seed, rng):
-        for index in range(CALLS_PER_VOICE):
+        for index in range(CALLS):
             call = list(Call)[index % 2]
-            text, onset_s = _call_text(call, rng, phonemes=voice in PIPER_VOICES)
-            samples = say(text, rng.uniform(0.7, 1.3))
-            if voice not in PIPER_VOICES or onset_s or _is_intelligible(whisper, samples, call):
-                corpus.calls.append(Utterance(voice, samples, call, onset_s))
-        for _ in range(NEAR_MISSES_PER_VOICE):
-            text = _near_miss(rng).capitalize() + rng.choice(list("!.?"))
-            corpus.near_misses.append(Utterance(voice, say(text, rng.uniform(0.7, 1.3))))
-        for _ in range(CHATTER_PER_VOICE):
-            text = " ".join(rng.choice(words, rng.integers(3, 10))) + "."
-            corpus.chatter.append(Utterance(voice, say(text, rng.uniform(0.7, 1.1))))
+            word = f"[[ {rng.choice(_PHONEMES[call])} ]]" if voice in PIPER_VOICES and rng.random() < 0.4 else call
+            before, after = _context(words, rng)
+            if voice == _ESPEAK:  # it does not say when each word begins
+                before = ""
+            lights = "light" if rng.random() < 0.25 else "lights"
+            speech = say(_sentence(rng, before, lights, word, after), rng.uniform(0.65, 1.25))
+            utterance = Utterance(voice, speech.samples, call, speech.lights_s if before else 0.0, not after)
+            if voice not in PIPER_VOICES or _is_intelligible(whisper, utterance, call):
+                corpus.calls.append(utterance)
+        for _ in range(NEAR_MISSES):
+            before, after = _context(words, rng)
+            speech = say(_sentence(rng, before, _near_miss(rng), after), rng.uniform(0.65, 1.25))
+            corpus.near_misses.append(Utterance(voice, speech.samples))
+        for _ in range(CHATTER):
+            speech = say(_sentence(rng, *rng.choice(words, rng.integers(3, 10))), rng.uniform(0.7, 1.1))
+            corpus.chatter.append(Utterance(voice, speech.samples))
     return corpus
 
 
+def _common_words(whisper: Whisper) -> list[str]:
+    """Whisper numbers its tokens by frequency, so the early ones that open a word are everyday English."""
+    tokenizer = Tokenizer.from_buffer((whisper.folder / TOKENIZER).read_bytes())
+    tokens = (tokenizer.decode([index]) for index in range(256, 4000))
+    return [token[1:] for token in tokens if re.fullmatch(" [a-z]{2,}", token) and "light" not in token]
+
+
 def _voices(seed: int, rng: np.random.Generator) -> Iterator[tuple[str, Say]]:
-    def any_espeak(text: str, duration: float) -> Samples:
-        return espeak(f"{rng.choice(ESPEAK_ACCENTS)}+{rng.choice(ESPEAK_VARIANTS)}", text, duration)
+    def any_espeak(sentence: str, duration: float) -> Speech:
+        return espeak(f"{rng.choice(ESPEAK_ACCENTS)}+{rng.choice(ESPEAK_VARIANTS)}", sentence, duration)
 
-    yield from ((name, Piper(name, seed).say) for name in PIPER_VOICES)
+    for name in PIPER_VOICES:
+        yield from [(name, Piper(name, seed).say)] * 2
     yield from ((name, partial(flite, name)) for name in FLITE_VOICES)
-    yield "espeak", any_espeak
+    yield _ESPEAK, any_espeak
 
 
-def _call_text(call: Call, rng: np.random.Generator, *, phonemes: bool) -> tuple[str, float]:
-    """A way to make the call, and how far into it "lights" begins."""
-    lights = "light" if rng.random() < 0.25 else "lights"
-    word = f"[[ {rng.choice(_PHONEMES[call])} ]]" if phonemes and rng.random() < 0.4 else call.value
-    end = (rng.choice(_AFTER_A_CALL) if rng.random() < 0.15 else "") + rng.choice(list("!!.?"))
-    if rng.random() < 0.1:
-        return f"The {lights} {word}{end}", _THE_S
-    return f"{lights.capitalize()} {word}{end}", 0.0
+def _context(words: Sequence[str], rng: np.random.Generator) -> tuple[str, str]:
+    """What is said in the same breath before and after a phrase: usually nothing."""
+
+    def some(usual: str) -> str:
+        if rng.random() > 0.3:
+            return ""
+        return str(rng.choice(usual.split(",") if rng.random() < 0.75 else words))
+
+    return some(_BEFORE), some(_AFTER)
+
+
+def _sentence(rng: np.random.Generator, *parts: str) -> str:
+    return " ".join(filter(None, parts)) + str(rng.choice(list("!!.?")))
 
 
 def _near_miss(rng: np.random.Generator) -> str:
@@ -114,6 +142,6 @@ def _near_miss(rng: np.random.Generator) -> str:
     return str(rng.choice(_PHRASES.split(",")))
 
 
-def _is_intelligible(whisper: Whisper, samples: Samples, call: Call) -> bool:
-    read = whisper.read(samples)
+def _is_intelligible(whisper: Whisper, utterance: Utterance, call: Call) -> bool:
+    read = whisper.read(utterance.samples[round(utterance.onset_s * SAMPLE_RATE_HZ) :])
     return read[call] > max(_INTELLIGIBLE, read[call.flipped])

@@ -82,15 +82,16 @@ def fit(examples: Sequence[Example], epochs: int, seed: int) -> Iterator[tuple[f
 def _loss(weights: Any, described: NDArray[np.float32], wanted: NDArray[np.float32]) -> Any:
     """Cross-entropy on the onsets. Marking each whole call too is a side task, which gives many more labels."""
     import autograd.numpy as anp
+    from autograd.tracer import getval
 
     hidden = hidden_layer(weights, described)
-    loss = 0.0
+    losses = []
     for index, (head, weight) in enumerate((("onset", 1.0), ("during", _DURING_WEIGHT))):
         logits = hidden @ weights[head] + weights[f"{head}_bias"]
-        logits = logits - anp.max(logits, axis=-1, keepdims=True)
+        logits = logits - getval(logits).max(axis=-1, keepdims=True)
         log_shares = logits - anp.log(anp.sum(anp.exp(logits), axis=-1, keepdims=True))
-        loss = loss - anp.sum(wanted[:, index] * log_shares) * np.float32(weight / len(described))
-    return loss
+        losses.append(anp.sum(log_shares * (wanted[:, index] * (-weight / len(described)))))
+    return losses[0] + losses[1]
 
 
 def _initial_weights(rng: np.random.Generator) -> Weights:

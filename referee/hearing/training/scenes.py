@@ -16,6 +16,7 @@ from referee.media.frames import SAMPLE_RATE_HZ
 
 _LENGTH = round(WINDOW_S * SAMPLE_RATE_HZ)
 _QUIET_END_S = 0.14  # every utterance ends with about this much near-silence
+_USUAL_CALL_S = 0.6
 _BABBLE_SENTENCES = 600
 
 
@@ -73,13 +74,15 @@ class Stage:
         return end
 
     def _speak(self, scene: Scene, utterance: Utterance, t: float) -> float:
-        samples = as_someone_else(utterance.samples, self._rng) * gain(self._rng, -3, 3)
+        samples, onset_s = as_someone_else(utterance.samples, utterance.onset_s, self._rng)
+        samples = samples * gain(self._rng, -3, 3)
         start = round(t * SAMPLE_RATE_HZ)
         heard = samples[max(0, -start) : max(0, _LENGTH - start)]
         scene.samples[max(0, start) :][: len(heard)] += heard
         end = t + len(samples) / SAMPLE_RATE_HZ - _QUIET_END_S
         if utterance.call:
-            scene.calls.append(SpokenCall(utterance.call, t + utterance.onset_s, end))
+            call_end = end if utterance.ends_with_call else min(end, t + onset_s + _USUAL_CALL_S)
+            scene.calls.append(SpokenCall(utterance.call, t + onset_s, call_end))
         return end
 
     def _any(self, utterances: list[Utterance]) -> Utterance:

@@ -1,0 +1,53 @@
+"""The real speech model, and short synthetic utterances to lay out as a sound track.
+
+The fixtures are Piper's ljspeech, john and cori voices, on which the spotter is not trained.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from referee.errors import RefereeError
+from referee.hearing.model import load_speech_model
+from referee.media.frames import SAMPLE_RATE_HZ, Sound
+from referee.media.recording import read_sound
+
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "speech"
+
+
+@cache
+def _model_or_error():
+    try:
+        return load_speech_model()
+    except RefereeError as error:
+        return error
+
+
+def speech_model():
+    """The model, as a user gets it. Skips the test if it cannot be fetched, but not if it is broken."""
+    model = _model_or_error()
+    if not isinstance(model, RefereeError):
+        return model
+    if "Could not fetch" in str(model):
+        pytest.skip(str(model))
+    raise model
+
+
+@cache
+def utterance(name):
+    return np.concatenate([sound.samples for sound in read_sound(FIXTURES / f"{name}.flac")])
+
+
+def track(length_s, *placed):
+    """A quiet room with each (time, utterance's name) in it."""
+    samples = np.random.default_rng(0).normal(0, 3e-4, round(length_s * SAMPLE_RATE_HZ)).astype(np.float32)
+    for t, name in placed:
+        start = round(t * SAMPLE_RATE_HZ)
+        samples[start : start + len(utterance(name))] += utterance(name)
+    return samples
+
+
+def chunks(samples, size=1600, t=0.0):
+    return [Sound(t + start / SAMPLE_RATE_HZ, samples[start : start + size]) for start in range(0, len(samples), size)]
