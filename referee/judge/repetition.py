@@ -14,7 +14,8 @@ from referee.vision.stir import Stir
 LEAST_STROKES = 5  # there and back twice is what any two reaches or glances look like
 SHORTEST_STROKE = 0.1  # 1.5 cm, a small nod
 SLOWEST_STROKE_S = 0.65  # nods and waves run at 1 to 3 a second; swaps and swaying are slower
-SAME_LINE = 0.7  # the cosine of 45 degrees
+FASTEST_STROKE_S = 0.15  # on average; what turns round at every glimpse is jitter
+SAME_LINE = 0.8  # a cosine: within 37 degrees
 SAME_SIZE = 3.0  # a sweep between two twitches is no rhythm
 BUSY_HANDS = 0.3  # movement below the chin, as a share of that above: dealing and laying out cards bob the head too
 
@@ -81,7 +82,9 @@ class Repetition:
     def _end_run(self) -> SeenGesture | None:
         last, count, thumbnail = self._last, self._count, self._thumbnail
         self.forget()
-        if last is None or count < LEAST_STROKES or not thumbnail or last.end - self._start > LONGEST_S:
+        if last is None or count < LEAST_STROKES or not thumbnail:
+            return None
+        if not count * FASTEST_STROKE_S <= last.end - self._start <= LONGEST_S:
             return None
         confidence = float(np.interp(count, (LEAST_STROKES, 2 * LEAST_STROKES), (0.5, 0.9)))
         return SeenGesture(self._start, last.end, self._seat, Gesture.REPEATED_MOVEMENT, confidence, thumbnail)

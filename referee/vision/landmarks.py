@@ -165,18 +165,19 @@ _BLANK = np.zeros((64, 64, 3), np.uint8)
 
 
 class _Model:
-    """A MediaPipe graph, kept quiet. It logs as it loads, on its own threads, and once more with its first find."""
+    """A MediaPipe graph, kept quiet. Each logs as it loads, and the first of all to find anything logs again."""
+
+    _any_has_found = False
 
     def __init__(self, solution: Any, warm_up: Any, result: str) -> None:
         solution.process(warm_up)
         self._solution = solution
         self._result = result
-        self._has_found = False
 
     def process(self, inputs: Any) -> Any:
-        with nullcontext() if self._has_found else _native_log_hidden():
+        with nullcontext() if _Model._any_has_found else _native_log_hidden():
             outputs = self._solution.process(inputs)
-        self._has_found |= bool(getattr(outputs, self._result))
+        _Model._any_has_found |= bool(getattr(outputs, self._result))
         return outputs
 
     def close(self) -> None:
