@@ -8,6 +8,7 @@ import sys
 
 import typer
 
+from referee.benchmarks.hands import hands
 from referee.benchmarks.hearing import hearing
 from referee.cli.cards import cards, learn
 from referee.cli.gestures import gestures
@@ -26,7 +27,7 @@ deck_app.command()(learn)
 app.add_typer(deck_app, name="deck")
 
 benchmark_app = typer.Typer(help="Measure the referee.")
-for benchmark in (hearing,):
+for benchmark in (hands, hearing):
     benchmark_app.command()(benchmark)
 app.add_typer(benchmark_app, name="benchmark")
 

@@ -27,7 +27,7 @@ def cards(
     from referee.vision.detector import Detector
     from referee.vision.stills import annotated, read_cards
 
-    deck, detector, failures = deck_folder and read_deck(deck_folder), Detector(), []
+    deck, detector, failures = read_deck(deck_folder) if deck_folder else None, Detector(), []
     names: Counter[str] = Counter()
     for path in images:
         try:

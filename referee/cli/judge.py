@@ -44,9 +44,11 @@ def judge(
     from referee.vision.deck_file import read_deck
     from referee.vision.table_file import read_table
 
-    table, script = table_file and read_table(table_file), read_calls(calls) if calls else []
+    table = read_table(table_file) if table_file else None
+    script = read_calls(calls) if calls else []
     with Recording(video) as recording:
-        table, deck = table and table.scaled_to(recording.size_wh), deck_folder and read_deck(deck_folder)
+        table = table.scaled_to(recording.size_wh) if table else None
+        deck = read_deck(deck_folder) if deck_folder else None
         with Store(data or default_folder()) as store:
             listener = None if calls else _listener(recording.has_sound, speech_model)
             deck = deck or saved_deck(store)

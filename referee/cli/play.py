@@ -52,7 +52,8 @@ def play(
 
     if source is not None and no_camera:
         raise RefereeError("Give --source or --no-camera, not both.")
-    table, deck = table_file and read_table(table_file), deck_folder and read_deck(deck_folder)
+    table = read_table(table_file) if table_file else None
+    deck = read_deck(deck_folder) if deck_folder else None
     with Store(data or default_folder()) as store:
         options = RigOptions(table, deck, speech_model=partial(load_speech_model, speech_model))
         rig = Rig(Desk(store, Origin.PLAY), options)

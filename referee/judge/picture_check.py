@@ -13,7 +13,7 @@ TOO_DARK = "It is too dark to see the cards. Please switch a light on."
 MOVING = "The camera was bumped. Finding the table again…"
 LOST = "The camera has moved or is covered. Put it back, or mark the table again in set-up."
 
-DARKEST = 28  # of 255, for the brightest twentieth of the picture
+DARKEST, LIT_SHARE = 28, 0.03  # of 255, and how much of the picture must be brighter than that
 CHECK_EVERY_S, REMEMBER_EVERY_S = 0.3, 3.0
 WIDTH_PX = 384
 STAYED_PX = 1.2  # at that width: a sixth of a small card
@@ -36,7 +36,7 @@ class PictureCheck:
     def see(self, frame: Frame) -> None:
         if frame.size_wh != self.table.picture:
             self.table = self.table.scaled_to(frame.size_wh)
-        if np.percentile(frame.image[::24, ::24].max(axis=2), 95) < DARKEST:
+        if (frame.image[::24, ::24] >= DARKEST).mean() < LIT_SHARE:
             self.trouble, self._checked = TOO_DARK, -np.inf
         elif frame.t >= self._checked + CHECK_EVERY_S:
             self._checked = frame.t
@@ -65,7 +65,7 @@ class PictureCheck:
         size_wh = (
             self._known.shape[::-1] if self._known is not None else (WIDTH_PX, WIDTH_PX * len(image) // len(image[0]))
         )
-        twice = cv2.resize(image, (2 * size_wh[0], 2 * size_wh[1]))
+        twice = cv2.resize(image, (2 * size_wh[0], 2 * size_wh[1]), interpolation=cv2.INTER_NEAREST)
         grey = cv2.resize(cv2.cvtColor(twice, cv2.COLOR_BGR2GRAY), size_wh, interpolation=cv2.INTER_AREA)
         return np.asarray(cv2.divide(grey, cv2.add(cv2.blur(grey, (21, 21)), 4), scale=128), np.uint8)  # type: ignore[call-overload]
 

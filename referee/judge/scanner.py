@@ -76,8 +76,8 @@ class Scanner:
     def _due(self, t: float, sketch: Image) -> Mask:
         if self._plain or t >= self._everything_at + EVERYTHING_EVERY_S:
             self._everything_at = self._places_at = t
-            return np.ones_like(self._near_centre)
-        changed = cv2.medianBlur(differs(sketch, self._last_scanned).view(np.uint8), 3).view(bool)
+            return np.ones(self._near_centre.shape, bool)
+        changed: Mask = cv2.medianBlur(differs(sketch, self._last_scanned).view(np.uint8), 3).view(bool)
         if t >= self._places_at + PLACES_EVERY_S:
             self._places_at = t
             return changed

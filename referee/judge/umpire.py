@@ -99,7 +99,7 @@ class Umpire:
                 continue
             if any(other.verdict != round_.reading.verdict for other in others):
                 self._may_reopen = False
-                answers = (round_.reading, *others, ev.NoScore.REPLAY)
+                answers: tuple[ev.Outcome, ...] = (round_.reading, *others, ev.NoScore.REPLAY)
                 return [ev.Question(sight.t, round_.number, ev.Reason.TWO_HANDS, answers)]
         return []
 

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from referee.errors import RefereeError
+from referee.hearing.listener import Listener
+from referee.hearing.model import SpeechModel
 from referee.live.desk import Desk
 from referee.live.stages import HearingStage
 from referee.live.worker import Worker
 from referee.media.frames import Sound
 from referee.media.microphone import Microphone
 from referee.media.source import Playback, Source
-
-if TYPE_CHECKING:
-    from referee.hearing.model import SpeechModel
 
 BACKLOG_CHUNKS = 200  # several seconds. A call that is any later is no use
 LEVEL_FADES = 0.93  # for each chunk, so that a meter read a few times a second shows every shout
@@ -30,7 +28,7 @@ class Ears:
         """`keep` is given the microphone's sound, for the clips."""
         self.stage: HearingStage | None = None
         self.level = 0.0
-        self._desk, self._closed = desk, False
+        self._desk, self._model, self._closed = desk, model, False
         self._microphone: Microphone | None = None
         self._worker = Worker("hearing", self._hear, self._crashed, BACKLOG_CHUNKS)
         try:
@@ -42,7 +40,7 @@ class Ears:
             return
         if self._microphone:
             threading.Thread(target=self._record, args=(self._microphone, keep), name="microphone", daemon=True).start()
-        threading.Thread(target=self._load, args=(model,), name="speech model", daemon=True).start()
+        threading.Thread(target=self._begin, name="speech model", daemon=True).start()
 
     def offer(self, sound: Sound) -> None:
         self.level = max(self.level * LEVEL_FADES, float(np.abs(sound.samples).max(initial=0)))
@@ -61,17 +59,14 @@ class Ears:
             keep(sound)
             self.offer(sound)
 
-    def _load(self, model: Callable[[], SpeechModel]) -> None:
-        from referee.hearing.listener import Listener
-
+    def _begin(self) -> None:
         status = self._desk.status
         try:
-            loaded = model()
+            loaded = self._model()
         except RefereeError as error:
             status.notice("hearing", "There is no speech model, so use the buttons for calls.", error)
             return
-        self._fresh_stage = lambda: HearingStage(self._desk, Listener(loaded))
-        self.stage, status.listening = self._fresh_stage(), not self._closed
+        self.stage, status.listening = HearingStage(self._desk, Listener(loaded)), not self._closed
 
     def _hear(self, sound: Sound) -> None:
         if self.stage:
@@ -79,4 +74,4 @@ class Ears:
 
     def _crashed(self, error: Exception) -> None:
         self._desk.status.notice("hearing", "Listening had to start again. If a call was missed, press it.", error)
-        self.stage = self._fresh_stage()
+        self._begin()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -37,19 +37,19 @@ class Brief:
 
 def judge_recording(
     desk: Desk, items: Iterable[Frame | Sound], brief: Brief, progress: Callable[[float], None] = lambda _: None
-) -> Counter[str]:
+) -> dict[str, float]:
     """Referee `items` onto `desk`. Returns the CPU seconds that each stage took."""
     table, players = TableStage(desk, brief.table, brief.deck, brief.plain), PlayerStage(desk, brief.plain)
-    script, hearing = ScriptStage(desk, brief.script), brief.listener and HearingStage(desk, brief.listener)
+    script, hearing = ScriptStage(desk, brief.script), HearingStage(desk, brief.listener) if brief.listener else None
     clipper = Clipper(desk, lambda: table.table, lambda: table.umpire.judged)
     desk.observers.append(clipper.notice)
-    cpu_s: Counter[str] = Counter()
+    cpu_s: dict[str, float] = defaultdict(float)
 
     @contextmanager
     def timed(stage: str) -> Iterator[None]:
         began = time.process_time()
         yield
-        cpu_s[stage] += time.process_time() - began  # type: ignore[assignment]
+        cpu_s[stage] += time.process_time() - began
 
     with timed("total"):
         for item in items:

@@ -46,8 +46,12 @@ def dark(rng: Rng) -> Colour:
     return hsv(rng.random(), rng.uniform(0, 0.8), rng.uniform(0.04, 0.3))
 
 
+def muted(rng: Rng) -> Colour:
+    return hsv(rng.random(), rng.uniform(0, 0.6), rng.uniform(0.3, 0.9))
+
+
 def any_colour(rng: Rng) -> Colour:
-    return pick(rng, [vivid, pale, dark, lambda r: hsv(r.random(), r.uniform(0, 0.6), r.uniform(0.3, 0.9))])(rng)
+    return pick(rng, [vivid, pale, dark, muted])(rng)
 
 
 def shade(colour: Colour, factor: float) -> Colour:
@@ -78,19 +82,19 @@ def turned(points: ArrayLike, angle: float) -> Points:
 
 def rectangle(centre: ArrayLike, width: float, height: float, angle: float = 0) -> Points:
     """Corners clockwise from the top left."""
-    return turned(np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * [width / 2, height / 2], angle) + np.asarray(centre)
+    return _placed(np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * [width / 2, height / 2], centre, angle)
 
 
 def oval(centre: ArrayLike, width: float, height: float, angle: float = 0, corners: int = 24) -> Points:
     around = np.linspace(0, 2 * np.pi, corners, endpoint=False)
-    return turned(np.c_[np.cos(around) * width / 2, np.sin(around) * height / 2], angle) + np.asarray(centre)
+    return _placed(np.c_[np.cos(around) * width / 2, np.sin(around) * height / 2], centre, angle)
 
 
 def rounded(centre: ArrayLike, width: float, height: float, radius: float, angle: float = 0) -> Points:
     arcs = np.linspace(0, np.pi / 2, 5) + np.array([[2], [3], [0], [1]]) * np.pi / 2
     hubs = rectangle((0, 0), width - 2 * radius, height - 2 * radius)
     points = hubs[:, None] + radius * np.stack([np.cos(arcs), np.sin(arcs)], axis=-1)
-    return turned(points.reshape(-1, 2), angle) + np.asarray(centre)
+    return _placed(points.reshape(-1, 2), centre, angle)
 
 
 def fill(image: Image, points: ArrayLike, colour: Colour) -> None:
@@ -109,8 +113,12 @@ def write(image: Image, rng: Rng, at: tuple[float, float], height: float, colour
     cv2.putText(image, text, (int(at[0]), int(at[1])), font, height / 22, _opaque(colour), weight, cv2.LINE_AA)
 
 
+def _placed(points: ArrayLike, centre: ArrayLike, angle: float) -> Points:
+    return np.asarray(np.add(turned(points, angle), centre), np.float64)
+
+
 def _fixed(points: ArrayLike) -> NDArray[np.int32]:
-    return (np.asarray(points) * 2**_SUBPIXEL_BITS).astype(np.int32)
+    return np.asarray(np.multiply(points, 2**_SUBPIXEL_BITS), np.int32)
 
 
 def _opaque(colour: Colour) -> Colour:

@@ -48,7 +48,7 @@ def _candidates(box: list[float]) -> Points:
     stretch = (high - low) / np.ptp(shapes, axis=1)
     skew = np.abs(np.log(stretch[:, 0] / stretch[:, 1]))
     fitted = (shapes * stretch[:, None])[skew <= skew.min() + 0.2]
-    return np.concatenate([fitted * slack for slack in (0.95, 1, 1.06)]) + (low + high) / 2
+    return np.asarray(np.concatenate([fitted * slack for slack in (0.95, 1, 1.06)]) + (low + high) / 2)
 
 
 def _best_fit(candidates: Points, gradient: paint.Field) -> Points:

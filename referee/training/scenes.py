@@ -48,7 +48,9 @@ def scene(rng: Rng, photos: Sequence[Photo] = (), textures: Sequence[Image] = ()
 def _table(rng: Rng, textures: Sequence[Image]) -> Canvas:
     image = surfaces.surface(rng, SIDE_PX, textures)
     if rng.random() < 0.35:
-        edge = paint.rectangle(rng.uniform(0, SIDE_PX, 2), *rng.uniform(200, 600, 2), rng.uniform(0, np.pi))
+        edge = paint.rectangle(
+            rng.uniform(0, SIDE_PX, 2), rng.uniform(200, 600), rng.uniform(200, 600), rng.uniform(0, np.pi)
+        )
         top = np.zeros((SIDE_PX, SIDE_PX), np.uint8)
         paint.fill(top, edge, (255.0,) * 3)
         image = np.asarray(cv2.copyTo(image, top, surfaces.surface(rng, SIDE_PX, textures)), np.uint8)
@@ -62,7 +64,8 @@ def _photographed(rng: Rng, photo: Photo) -> Canvas:
     scale = paint.log_uniform(rng, 0.22, 0.9)
     small = cv2.resize(photo.image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     focus = rng.uniform(0.25, 0.75, 2) * (width, height) * scale
-    turn = cv2.getRotationMatrix2D(tuple(focus), pick(rng, [rng.uniform(0, 360), 90.0 * rng.integers(4)]), 1)
+    angle_deg = pick(rng, [rng.uniform(0, 360), 90.0 * rng.integers(4)])
+    turn = np.asarray(cv2.getRotationMatrix2D(tuple(focus), angle_deg, 1), np.float64)
     turn[:, 2] += SIDE_PX / 2 - focus
     image = cv2.warpAffine(small, turn, (SIDE_PX, SIDE_PX), borderValue=paint.any_colour(rng))
     canvas = Canvas(np.asarray(image, np.uint8))

@@ -23,7 +23,7 @@ def surface(rng: Rng, side_px: int, textures: Sequence[Image] = ()) -> Image:
 def wood(rng: Rng, size_wh: tuple[int, int]) -> Image:
     colour = hsv(rng.uniform(0.03, 0.12), rng.uniform(0.2, 0.8), rng.uniform(0.2, 0.9))
     grain = noise(rng, size_wh, (4, int(rng.integers(20, 160)))) + np.sin(5 * noise(rng, size_wh, (2, 7)))
-    image = paint.lit(paint.filled(size_wh, colour), 1 + grain * rng.uniform(0.02, 0.12))
+    image = paint.lit(paint.filled(size_wh, colour), np.asarray(1 + grain * rng.uniform(0.02, 0.12), np.float32))
     if rng.random() < 0.35:
         for y in range(0, size_wh[1], int(rng.integers(20, 110))):
             paint.stroke(image, [(0, y), (size_wh[0], y)], paint.shade(colour, 0.5))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import hypot
+from math import degrees, hypot, sin
 
 import cv2
 import numpy as np
@@ -28,10 +28,8 @@ class Box:
     @cached_property
     def corners(self) -> NDArray[np.float32]:
         """(4, 2), clockwise, with a short side first."""
-        along = np.array([np.cos(self.angle), np.sin(self.angle)])
-        across = np.array([along[1], -along[0]])
-        steps = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * (self.width / 2, self.length / 2)
-        return np.asarray(steps @ np.array([across, along]) + (self.x, self.y), np.float32)
+        rectangle = ((self.x, self.y), (self.length, self.width), degrees(self.angle))
+        return np.asarray(cv2.boxPoints(rectangle), np.float32)
 
     @property
     def area(self) -> float:
@@ -62,9 +60,9 @@ def group_overlapping(boxes: Iterable[Box], iou: float) -> list[list[Box]]:
     """Boxes that are the same card. Each group, and the list of groups, has the best score first."""
     groups: list[list[Box]] = []
     for box in sorted(boxes, key=lambda box: -box.score):
-        overlaps = [box.iou(group[0]) for group in groups]
-        if overlaps and max(overlaps) > iou:
-            groups[int(np.argmax(overlaps))].append(box)
+        near = (group for group in groups if box.distance(group[0]) < box.length / 2)
+        if same := next((g for g in sorted(near, key=lambda g: box.distance(g[0])) if box.iou(g[0]) > iou), None):
+            same.append(box)
         else:
             groups.append([box])
     return groups
@@ -73,7 +71,7 @@ def group_overlapping(boxes: Iterable[Box], iou: float) -> list[list[Box]]:
 def blend(group: list[Box]) -> Box:
     """The best box of a group, steadied by the others that closely agree with it."""
     best = group[0]
-    alike = [box for box in group if box is best or (box.iou(best) > 0.7 and abs(np.sin(box.angle - best.angle)) < 0.3)]
-    rows = [(box.x, box.y, box.width, box.length, np.sin(2 * (box.angle - best.angle)) / 2) for box in alike]
+    alike = [box for box in group if box is best or (box.iou(best) > 0.7 and abs(sin(box.angle - best.angle)) < 0.3)]
+    rows = [(box.x, box.y, box.width, box.length, sin(2 * (box.angle - best.angle)) / 2) for box in alike]
     x, y, width, length, turn = np.average(rows, axis=0, weights=[box.score**2 for box in alike]).tolist()
     return Box(x, y, width, length, best.angle + turn, best.score)

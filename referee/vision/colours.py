@@ -94,14 +94,10 @@ def describe(face: NDArray[np.float32], mask: Image = _FACE) -> Vector:
     shares = counts.reshape(_FINE[0], -1) / max(counts.sum(), 1)
     inks, greys = _HUES.T @ shares @ _TONES, shares.sum(axis=0) @ _GREYS
     inks /= inks.sum() + _FAINT_INK
-    hues = inks.sum(axis=1)
-    rough_hues = sum(
-        np.roll(hues, step) * share for step, share in zip(range(-2, 3), (0.1, 0.25, 0.3, 0.25, 0.1), strict=True)
-    )
-    return np.sqrt(np.concatenate([inks.ravel(), 2 * rough_hues, 0.3 * greys]), dtype=np.float32)
+    return np.asarray(np.sqrt(np.concatenate([inks.ravel(), _ROUGH_HUES @ inks.sum(axis=1), 0.3 * greys])), np.float32)
 
 
-def _bumps(values: NDArray[np.floating], centres: Iterable[float], width: float) -> NDArray[np.floating]:
+def _bumps(values: NDArray[np.float64], centres: Iterable[float], width: float) -> NDArray[np.float64]:
     """(values, centres): each value shared out among the centres near it."""
     weights = np.exp(-0.5 * ((values[:, None] - np.array(list(centres))) / width) ** 2)
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
@@ -120,3 +116,5 @@ def _coarse_bins() -> tuple[Vector, Vector, Vector]:
 
 
 _HUES, _TONES, _GREYS = _coarse_bins()
+# Hue again, loosely and weighing double: another lamp or camera shifts it a little, and changes tones much more.
+_ROUGH_HUES = 2 * np.array([np.roll([0.1, 0.25, 0.3, 0.25, 0.1] + [0] * 19, hue - 2) for hue in range(24)])

@@ -19,6 +19,7 @@ VARIATIONS_PER_KIND = 130
 STRANGERS_PER_KIND = 40
 SMOOTHING = 0.15  # the ridge of the regression
 REACH = 2.0  # how far a taught look carries, in units of the usual distance between two looks of one kind
+STRANGE = 0.6  # in the same units: a repainted card nearer than this to a taught look is that kind after all
 COLOURED_RIM = 0.45  # kinds whose rims differ in tint by more than this have art to the edge
 
 # A kind is named when its score, which is near 1 for a taught look and 0 for an unknown one, is this high and this
@@ -49,6 +50,7 @@ class Deck:
         self._spread = float(2 * looks.var(axis=1).sum(axis=1).mean())
         taught = looks.reshape(-1, looks.shape[2])
         self._looks = np.concatenate([taught, self._strangers(taught, rng)])
+        self._squares = _squares(self._looks)
         targets = np.zeros((len(self._looks), len(self.kinds)), np.float32)
         targets[: len(taught)] = np.repeat(np.eye(len(self.kinds)), VARIATIONS_PER_KIND, axis=0)
         ridge = SMOOTHING * np.eye(len(self._looks), dtype=np.float32)
@@ -89,10 +91,12 @@ class Deck:
             inked = cycle([(patch, telling_ink(patch, others)) for patch in patches[:3]])
             found += [self._imagine(repainted(*next(inked), rng), rng) for _ in range(STRANGERS_PER_KIND)]
         strangers = np.array(found)
-        return np.asarray(strangers[_squared_distances(strangers, taught).min(axis=1) > 0.6 * self._spread])
+        nearest = _squared_distances(strangers, taught, _squares(taught)).min(axis=1)
+        return np.asarray(strangers[nearest > STRANGE * self._spread])
 
     def _likeness(self, looks: NDArray[np.float32]) -> NDArray[np.float32]:
-        return np.exp(_squared_distances(looks, self._looks) / np.float32(-REACH * self._spread))
+        distances = _squared_distances(looks, self._looks, self._squares)
+        return np.asarray(np.exp(distances / np.float32(-REACH * self._spread)), np.float32)
 
     def _rims_agree(self) -> bool:
         faces = [patches for kind, patches in self.patches.items() if kind not in NEVER_IN_A_HAND]
@@ -100,5 +104,9 @@ class Deck:
         return bool(np.ptp(rims - rims.mean(axis=1, keepdims=True), axis=0).max() < COLOURED_RIM)
 
 
-def _squared_distances(a: NDArray[np.float32], b: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.asarray(np.einsum("ij,ij->i", a, a)[:, None] + np.einsum("ij,ij->i", b, b) - 2 * a @ b.T, np.float32)
+def _squared_distances(a: NDArray[np.float32], b: NDArray[np.float32], b_squares: Vector) -> NDArray[np.float32]:
+    return np.asarray(_squares(a)[:, None] + b_squares - 2 * (a @ b.T), np.float32)
+
+
+def _squares(looks: NDArray[np.float32]) -> Vector:
+    return np.asarray(np.einsum("ij,ij->i", looks, looks), np.float32)

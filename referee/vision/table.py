@@ -80,7 +80,7 @@ class Table(BaseModel):
 
     def to_table(self, pixels: ArrayLike) -> Points:
         """Pixels to table coordinates."""
-        return _project(np.linalg.inv(self._homography()), self.undistort(pixels))
+        return _project(np.linalg.inv(self._homography()).astype(np.float64), self.undistort(pixels))
 
     def undistort(self, pixels: ArrayLike) -> Points:
         """Where `pixels` would be through a lens with no distortion (the one-parameter division model)."""
@@ -122,6 +122,6 @@ class Table(BaseModel):
         return middle, float(np.hypot(*middle))
 
 
-def _project(homography: NDArray[np.floating], points: ArrayLike) -> Points:
+def _project(homography: NDArray[np.float64], points: ArrayLike) -> Points:
     mapped = np.reshape(points, (-1, 2)) @ homography[:, :2].T + homography[:, 2]
     return np.asarray(mapped[:, :2] / mapped[:, 2:], np.float64)

@@ -41,7 +41,7 @@ def seen_again(patch: Image, rng: Rng) -> Image:
         glare = np.clip(rng.uniform(0, 0.3) + _slope(rng) * rng.uniform(0, 0.35), 0, 0.7)[..., None]
         face += (white * 1.05 - face) * glare
     warmth, shade = rng.normal(0.08, 0.2), _slope(rng)[..., None] * (rng.normal(0, 0.08) + rng.normal(0, 0.015, 3))
-    face *= np.exp([-warmth, rng.normal(0, 0.04), warmth / 2] + shade) * rng.uniform(0.45, 1.1)
+    face *= np.exp(np.array([-warmth, rng.normal(0, 0.04), warmth / 2]) + shade) * rng.uniform(0.45, 1.1)
     return np.asarray(255 * (face.clip(0, 255) / 255) ** rng.uniform(0.85, 1.2), np.uint8)
 
 
