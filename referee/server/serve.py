@@ -49,9 +49,16 @@ class Server:
 
     def stop(self) -> None:
         self._waitress.task_dispatcher.shutdown()
-        self._in_loop(lambda: wasyncore.close_all(self._sockets))
+        still_open: dict[int, Any] = {}
+
+        def leave_loop() -> None:
+            still_open.update(self._sockets)
+            self._sockets.clear()  # the loop ends when it has no socket to watch
+
+        self._in_loop(leave_loop)
         if self._thread.is_alive():
             self._thread.join()
+        wasyncore.close_all(still_open)
 
     def _rebind(self, lan: bool) -> None:
         """Swap only the listening socket, so that open connections live on, the one that asked for this among them."""

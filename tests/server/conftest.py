@@ -32,6 +32,11 @@ def app(rig):
 
 
 @pytest.fixture
+def stage(app):
+    return app.extensions["referee"].stage
+
+
+@pytest.fixture
 def client(app):
     """The referee's own computer."""
     return app.test_client()
