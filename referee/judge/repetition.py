@@ -11,7 +11,7 @@ from referee.judge.gestures import LONGEST_S, Gesture, SeenGesture
 from referee.vision.body import Vector, length, unit
 from referee.vision.stir import Stir
 
-LEAST_STROKES = 5  # there and back twice is what any two reaches or glances look like
+LEAST_STROKES = 6  # there and back three times; fidgeting makes five now and then by chance
 SHORTEST_STROKE = 0.1  # 1.5 cm, a small nod
 SLOWEST_STROKE_S = 0.65  # nods and waves run at 1 to 3 a second; swaps and swaying are slower
 FASTEST_STROKE_S = 0.15  # on average; what turns round at every glimpse is jitter
