@@ -120,4 +120,4 @@ def _as_event(seen: SeenGesture) -> str:
 
 def _for_people(seen: SeenGesture) -> str:
     minutes, seconds = divmod(round(seen.t, 1), 60)
-    return f"{minutes:3.0f}:{seconds:04.1f}  {seen.label} ({seen.end - seen.t:.1f} s, {seen.confidence:.0%} sure)"
+    return f"{minutes:3.0f}:{seconds:04.1f}  {seen.label} ({seen.end - seen.t:.1f} s, confidence {seen.confidence:.2f})"
