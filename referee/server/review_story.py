@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from referee.game import events as ev
 from referee.game.events import Finding, Names, NoScore, Reading
@@ -11,7 +11,7 @@ from referee.game.state import Game, Round
 from referee.game.words import award_words, call_words, question_words, reason_words
 from referee.store.clips import Clip
 
-SAME_MOMENT_S = 0.5  # a pressed call and its clip are timed by different clocks' roundings, never by more
+SAME_MOMENT_S = 0.5  # a clip kept for a pressed call may be timed by the same call as it was heard
 
 FINDINGS = {
     Finding.UPHELD: "Upheld",
@@ -80,7 +80,7 @@ def history(game: Game, number: int) -> list[Line]:
         if line := _line(event, game.names):
             replaced = at in decided[:-1] and not isinstance(event, ev.Question)
             fate = "undone" if at in game.undone else "replaced" if replaced else None
-            lines.append(Line(line.title, line.detail, line.cards, fate))
+            lines.append(replace(line, fate=fate))
     return lines
 
 
@@ -114,7 +114,7 @@ def clip_title(clip: Clip, events: Iterable[ev.Event]) -> str:
 def markers(clip: Clip, events: Iterable[ev.Event], names: Names, openness: Openness) -> list[Marker]:
     found = [Marker(round(e.t - clip.start, 2), *mark) for e in events if (mark := _mark(e, names, openness))]
     if clip.hand_from is not None and clip.start <= clip.hand_from <= clip.end:
-        found.append(Marker(round(clip.hand_from - clip.start, 2), "calls", "Hand shown"))
+        found.append(Marker(clip.hand_from - clip.start, "calls", "Hand shown"))
     return sorted(found, key=lambda marker: marker.at_s)
 
 
@@ -156,7 +156,9 @@ def _line(event: ev.RoundEvent, names: Names) -> Line | None:
         case ev.Question():
             return Line("The referee asked", question_words(event, names))
         case ev.Ruling():
-            return _ruled("The table decided" if event.by_person else "The referee ruled", event.reading, names)
+            line = _ruled("The table decided" if event.by_person else "The referee ruled", event.reading, names)
+            odd = " That hand does not match the swaps that I saw." if event.contradicts_swaps else ""
+            return replace(line, detail=line.detail + odd)
         case ev.Unscored():
             return Line(_UNSCORED[event.how])
         case ev.Disputed():

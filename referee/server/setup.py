@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from base64 import b64encode
 from collections import OrderedDict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from secrets import token_hex
 from typing import Annotated, Any
@@ -21,6 +22,7 @@ from referee.live.desk import StaleTapError
 from referee.media.frames import Image
 from referee.media.pictures import encode_jpeg
 from referee.media.source import list_cameras
+from referee.media.stream import SCHEMES
 from referee.server.context import desk, hand_kinds, network, rig
 from referee.server.forms import Form, Tap, parse
 from referee.server.setup_advice import view_advice
@@ -145,8 +147,9 @@ def choose_camera() -> ResponseReturnValue:
     source = parse(CameraChoice).source
     if source is None:
         rig().stop()
-    elif _is_camera_number(source) or source.lower().startswith(("http://", "https://", "rtsp://", "rtsps://")):
-        rig().watch(source)
+        desk().status.notice("source", None)
+    elif _is_camera_number(source) or source.lower().startswith(tuple(f"{scheme}://" for scheme in SCHEMES)):
+        _watch(source)
     else:  # anything else would be taken for a file's name, and a phone may not open this computer's files
         raise RefereeError("Copy the whole address from the camera app. It begins with http:// or rtsp://.")
     desk().store.change_settings(source=source)
@@ -241,6 +244,18 @@ def _wizard() -> Wizard:
 
 def _live() -> dict[str, Any]:
     return {"rig": rig(), "desk": desk(), "settings": desk().store.settings, "lan": network().lan}
+
+
+def _watch(source: str) -> None:
+    """A mistyped address must not cost the family the camera that was working."""
+    working = desk().store.settings.source if rig().source_name else None
+    try:
+        rig().watch(source)
+    except RefereeError:
+        with suppress(RefereeError):
+            if working:
+                rig().watch(working)
+        raise
 
 
 def _is_camera_number(source: str) -> bool:

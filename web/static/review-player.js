@@ -45,7 +45,7 @@ export class Player {
     click(".lane:not(.sound)", (lane, event) => {
       const { left, width } = lane.getBoundingClientRect();
       const marker = event.target.closest(".marker");
-      this.video.currentTime = marker ? Number(marker.dataset.at) : ((event.clientX - left) / width) * this.lengthS;
+      this.goTo(marker ? Number(marker.dataset.at) : ((event.clientX - left) / width) * this.lengthS);
     });
     this.scrubber.addEventListener("input", () => (this.video.currentTime = this.scrubber.valueAsNumber));
     this.root.addEventListener("pointerdown", () => (this.touched = true));
@@ -84,11 +84,14 @@ export class Player {
     if (next !== undefined) this.video.currentTime = next + INTO_FRAME_S;
   }
 
+  // To the first frame that shows what happened at `seconds`.
+  goTo(seconds) {
+    this.video.currentTime = (this.frames.find((start) => start >= seconds) ?? seconds) + INTO_FRAME_S;
+  }
+
   zoomTo(zoom) {
     this.zoom = zoom;
-    if (zoom && this.video.currentTime < zoom.from_s) {
-      this.video.currentTime = (this.frames.find((start) => start >= zoom.from_s) ?? zoom.from_s) + INTO_FRAME_S;
-    }
+    if (zoom && this.video.currentTime < zoom.from_s) this.goTo(zoom.from_s);
     this.frameVideo();
   }
 
@@ -107,8 +110,7 @@ export class Player {
     const y = (screen.clientHeight - height * (top + bottom)) / 2;
     Object.assign(style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
     for (const label of screen.querySelectorAll(".label")) {
-      const edge = this.part(label.dataset.labels)?.box[0] ?? 0;
-      Object.assign(label.style, { left: `${x + edge * width}px`, top: `${y}px` });
+      Object.assign(label.style, { left: `${x + label.dataset.left * width}px`, top: `${y}px` });
     }
   }
 
@@ -122,11 +124,6 @@ export class Player {
     }
   }
 
-  part(name) {
-    const parts = [...this.root.querySelectorAll("[data-zoom]")].map((button) => JSON.parse(button.dataset.zoom));
-    return parts.find((part) => part?.name === name);
-  }
-
   draw() {
     const { currentTime, paused } = this.video;
     const passed = this.markers.filter(({ dataset: { at } }) => {
@@ -134,6 +131,9 @@ export class Player {
       return sinceS >= 0 && sinceS < CAPTION_S;
     });
     for (const marker of this.markers) marker.classList.toggle("now", passed.includes(marker));
+    for (const label of this.root.querySelectorAll(".label")) {
+      label.classList.toggle("early", currentTime < label.dataset.from);
+    }
     setText(this.root.querySelector(".caption"), passed.map((marker) => marker.title).join(" · "));
     setText(this.root.querySelector("output"), `${currentTime.toFixed(2)} s`);
     this.root.style.setProperty("--now", Math.min(currentTime / this.lengthS, 1));

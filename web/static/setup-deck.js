@@ -35,7 +35,8 @@ export class DeckTeacher {
 
   // Returns whether there is nothing to warn about.
   async teach() {
-    const { warnings } = await post("/setup/deck", { names: this.names });
+    advise(this.form.querySelector(".advice"), [], "Learning your cards. This takes a few seconds…");
+    const { warnings } = await post("/setup/deck", { names: this.names }).finally(() => this.check());
     this.editor.showCards([]);
     this.setNaming(false);
     advise(find("#lesson"), warnings);

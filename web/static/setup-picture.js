@@ -19,7 +19,8 @@ export class Picture {
   }
 
   async refresh() {
-    if (!document.hidden) {
+    // While the referee does something slow for this page, such as learning a deck, it needs the whole laptop.
+    if (!document.hidden && !document.querySelector("[aria-busy]")) {
       const response = await fetch("/setup/picture.jpg").catch(() => null);
       const decode = () => response.blob().then(createImageBitmap).catch(() => null);
       this.paint(response?.status === 200 ? await decode() : null);
@@ -54,7 +55,8 @@ export class Picture {
 
     const [width, height] = this.scene.size.map((side) => `${side * this.scale}px`);
     Object.assign(this.canvas.style, { left: `${this.origin[0]}px`, top: `${this.origin[1]}px`, width, height });
-    this.root.querySelector("svg").replaceChildren(...this.scene.lines.map((line) => this.polygon(line)));
+    const shadows = this.scene.lines.map(({ points }) => ({ points, look: "shadow" })); // for a white cloth
+    this.root.querySelector("svg").replaceChildren(...[...shadows, ...this.scene.lines].map((line) => this.polygon(line)));
     for (const [name, handle] of this.handles) {
       if (this.scene.marks.some((mark) => mark.name === name)) continue;
       handle.remove();

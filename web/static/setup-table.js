@@ -7,11 +7,13 @@ const PIECES = 16; // of an edge, which a wide lens bends
 const LEAST_CENTRE = 0.15; // of the table's side: four cards need that much
 const NAME_FROM_EDGE = 0.12;
 const HEAD_FROM_EDGE = 0.22;
+const CHAIR_FROM_EDGE = 0.7; // takes in a head that leans back, seen large through a wide lens
 const PAIRS = [[0.27, 0.12], [0.73, 0.12], [0.73, 0.88], [0.27, 0.88]];
 const CROSSED = "The dots must make a ring round the table. Drag the one that points inwards further out.";
-const ALL_WELL = { table: "From here I can see the whole table and every seat.", seats: "I can see all four seats." };
+const ALL_WELL = { table: "From here I can see every seat.", seats: "I can see all four seats." };
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const teamOf = (seat) => (SEATS.indexOf(seat) % 2 ? "east-west" : "north-south");
 const grown = (points, by) => points.map((point) => point.map((value) => 0.5 + (value - 0.5) * (1 + 2 * by)));
 
 export class TableEditor {
@@ -72,6 +74,10 @@ export class TableEditor {
     return plane(this.table, this.anchors, this.dots);
   }
 
+  get untouched() {
+    return !this.marked && !this.unsaved;
+  }
+
   get whole() {
     return isClockwiseAndConvex(this.dots) && isClockwiseAndConvex(CORNERS.map(this.plane.toPicture));
   }
@@ -102,6 +108,11 @@ export class TableEditor {
     if (this.table) this.picture.show(this.scene());
   }
 
+  rename(seat, name) {
+    this.names[seat] = name;
+    if (this.table) this.picture.show(this.scene());
+  }
+
   dropped() {
     if (!isClockwiseAndConvex(this.dots)) this.dots = untangled(this.dots);
     if (this.whole) this.table.corners = CORNERS.map(this.plane.toPicture);
@@ -110,7 +121,7 @@ export class TableEditor {
   }
 
   async save() {
-    if (!this.table || (this.marked && !this.unsaved)) return;
+    if (!this.unsaved) return;
     if (!this.whole) throw CROSSED;
     await post("/setup/table", { table: this.table, round: this.round });
     Object.assign(this, { marked: true, unsaved: false });
@@ -120,7 +131,7 @@ export class TableEditor {
     const box = find(`#${this.step} > .advice`);
     const asked = (this.asked = Symbol());
     if (!box) return;
-    if (!this.marked && !this.unsaved) return advise(box, []);
+    if (this.untouched) return advise(box, []);
     const ask = () => post("/setup/table/advice", { table: this.table }).catch((problem) => ({ advice: [problem] }));
     const { advice } = this.whole ? await ask() : { advice: [CROSSED] };
     if (asked === this.asked) advise(box, advice, ALL_WELL[this.step]);
@@ -137,7 +148,8 @@ export class TableEditor {
     const near = (by) => grown(this.round ? circle() : CORNERS, by).map(this.plane.toPicture);
     if (this.step === "cards" || this.step === "practice") return near(0.04);
     const nearPicture = ([x, y]) => [clamp(x, -0.1 * width, 1.1 * width), clamp(y, -0.1 * height, 1.1 * height)];
-    return [...near(0.45).map(nearPicture), ...Object.values(this.table.heads)];
+    const chairs = SEATS.map((seat) => nearPicture(this.plane.toPicture(this.behind(seat, CHAIR_FROM_EDGE))));
+    return [...near(0.1).map(nearPicture), ...chairs, ...Object.values(this.table.heads)];
   }
 
   scene() {
@@ -176,7 +188,7 @@ export class TableEditor {
   centreMarks() {
     const { centre } = this.table;
     return [0, 2].map((first) => {
-      const mark = { name: `centre ${first / 2 + 1}`, at: this.plane.toPicture(centre.slice(first)), look: "dot gold" };
+      const mark = { name: `centre ${first / 2 + 1}`, at: this.plane.toPicture(centre.slice(first)), look: "dot green" };
       return this.handle(mark, (pixel) =>
         this.plane.toTable(pixel).forEach((value, axis) => {
           const [low, high] = first ? [centre[axis] + LEAST_CENTRE, 1] : [0, centre[axis + 2] - LEAST_CENTRE];
@@ -194,7 +206,7 @@ export class TableEditor {
     const text = this.names[seat] || seat[0].toUpperCase() + seat.slice(1);
     // Where cards are being laid, a name stands off the table so as not to hide them.
     const at = this.plane.toPicture(this.step === "practice" ? this.behind(seat, 0.08) : this.placeOf(seat));
-    const mark = { name: `${seat}'s place`, at, look: `name ${seat}`, text };
+    const mark = { name: `${seat}'s place`, at, look: `name ${teamOf(seat)}`, text };
     if (this.step !== "seats" || !this.table.places[seat]) return mark;
     return this.handle(mark, (pixel) => (this.table.places[seat] = this.plane.toTable(pixel).map((v) => clamp(v, 0, 1))));
   }
@@ -210,7 +222,7 @@ export class TableEditor {
   headMark(seat) {
     const { heads, picture } = this.table;
     const at = heads[seat] ?? this.plane.toPicture(this.behind(seat, HEAD_FROM_EDGE));
-    const look = `head ${seat} ${heads[seat] ? "" : "unplaced"}`;
+    const look = `head ${teamOf(seat)} ${heads[seat] ? "" : "unplaced"}`;
     const mark = this.handle({ name: `${seat}'s head`, at, look, text: seat[0].toUpperCase() }, (to) => (heads[seat] = to));
     const drop = () => {
       if (heads[seat]?.some((value, axis) => value < 0 || value > picture[axis])) delete heads[seat];

@@ -3,7 +3,7 @@ import { DeckTeacher } from "./setup-deck.js";
 import { attempt, find, make, onClick, post } from "./setup-page.js";
 import { TableEditor } from "./setup-table.js";
 
-const LIVE_POLL_MS = 200;
+const LIVE_POLL_MS = 250;
 const PAIRING_POLL_MS = 1000;
 const ATTEND_MS = 5000; // the referee ends a practice that it has not heard from for 30 s
 
@@ -14,20 +14,25 @@ const setUpBefore = root.dataset.setUp === "true";
 const status = () => find("[data-part=status]").dataset;
 const tabs = () => api.all(".steps button").filter((tab) => !tab.hidden);
 const neighbour = (by) => tabs()[tabs().findIndex((tab) => tab.dataset.go === root.dataset.step) + by]?.dataset.go;
-let noCamera = setUpBefore && !status().source;
+let noCamera = root.dataset.noCamera === "true";
+let searching = null;
+let stopPairing = null;
 
 const saves = { table: () => editor.save(), seats: () => editor.save(), names: saveNames };
 
 async function go(step) {
   await saves[root.dataset.step]?.();
   await post(step === "home" ? "/setup/leave" : "/setup/begin", { afresh: step === "practice" });
+  if (["table", "seats", "home"].includes(step)) await editor.reload(); // the outline follows a bumped camera
   status().practising = step !== "home";
   root.dataset.step = step;
   for (const section of api.all(".side > section")) section.hidden = section.id !== step;
   editor.showStep(step);
   drawFrame();
   scrollTo(0, 0);
-  if (step === "camera" && !find(".cameras").children.length) findCameras();
+  stopPairing?.();
+  stopPairing = step === "phones" ? api.live("/pairing", find("#pairing"), null, PAIRING_POLL_MS) : null;
+  if (step === "camera" && !searching) searching = findCameras();
 }
 
 // The steps along the top and the buttons along the bottom.
@@ -46,6 +51,8 @@ function drawFrame() {
     tile.setAttribute("aria-pressed", status().source === `camera ${tile.dataset.source}`);
   }
 
+  find("#camera-search").textContent = cameraNote();
+
   const teaching = step === "cards" && teacher.naming;
   const untaught = step === "cards" && !teaching && find("[data-part=known]").dataset.kinds === "0";
   find("#next").textContent = teaching ? "Learn these" : untaught ? "Skip" : neighbour(1) ? "Next" : "Play";
@@ -55,7 +62,15 @@ function drawFrame() {
   find("#done").hidden = !setUpBefore || teaching;
 }
 
+function cameraNote() {
+  if (find("#find-cameras").disabled) return "Looking for cameras…";
+  if (status().source) return "If the picture shows your table, press Next.";
+  if (find(".cameras").children.length) return "Tap the one that shows your table.";
+  return "I found no camera. Plug one in, and close other programs that use it.";
+}
+
 async function next() {
+  if (root.dataset.step === "table" && editor.untouched) throw "First drag the dots onto your table.";
   if (root.dataset.step === "cards" && teacher.naming && !(await teacher.teach())) return;
   await (neighbour(1) ? go(neighbour(1)) : play(false));
 }
@@ -67,9 +82,8 @@ async function play(newGame) {
 }
 
 async function findCameras() {
-  const [note, again] = [find("#camera-search"), find("#find-cameras")];
-  note.textContent = "Looking for cameras…";
-  again.disabled = true;
+  find("#find-cameras").disabled = true;
+  drawFrame();
   const cameras = await post("/setup/cameras").catch(() => []);
   const tiles = cameras.map(({ source, picture }) => {
     const tile = make("button", {}, make("img", { src: picture, alt: "" }), `Camera ${source}`);
@@ -77,14 +91,12 @@ async function findCameras() {
     return tile;
   });
   find(".cameras").replaceChildren(...tiles);
-  if (tiles.length) note.textContent = "Tap the one that shows your table.";
-  else if (status().source) note.textContent = "If the picture shows your table, press Next. I found no other camera.";
-  else note.textContent = "I found no camera. Plug one in, and close other programs that use it.";
-  again.disabled = false;
+  find("#find-cameras").disabled = false;
   drawFrame();
 }
 
 async function chooseCamera(source) {
+  await searching; // a camera that is being looked at cannot be opened
   await post("/setup/camera", { source });
   noCamera = !source;
   drawFrame();
@@ -96,7 +108,6 @@ async function saveNames() {
   const values = (key, read) => Object.fromEntries(api.all(`[data-${key}]`).map((at) => [at.dataset[key], read(at)]));
   const [players, teams] = ["player", "team"].map((key) => values(key, (input) => input.value.trim()));
   await post("/setup/players", { players, teams, house: values("rule", (input) => input.checked) });
-  editor.names = players;
 }
 
 onClick("[data-go]", (button) => go(button.dataset.go));
@@ -106,7 +117,8 @@ onClick("#next", next);
 onClick("[data-play]", (button) => play(button.dataset.play === "new"));
 onClick("[data-again]", () => post("/setup/begin", { afresh: true }));
 onClick("button[data-source]", (button) => chooseCamera(button.dataset.source || null));
-api.on("click", "#find-cameras", findCameras);
+api.on("click", "#find-cameras", () => (searching = findCameras()));
+api.on("input", "[data-player]", (input) => editor.rename(input.dataset.player, input.value.trim()));
 api.on("naming", "#naming", drawFrame);
 api.on("submit", "#stream", (form, event) => {
   event.preventDefault();
@@ -114,7 +126,6 @@ api.on("submit", "#stream", (form, event) => {
 });
 
 api.live("/setup/live", root, drawFrame, LIVE_POLL_MS);
-api.live("/pairing", find("#pairing"), null, PAIRING_POLL_MS);
 
 const inWizard = () => root.dataset.step !== "home";
 setInterval(() => inWizard() && !document.hidden && post("/setup/attend").catch(() => {}), ATTEND_MS);
