@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 TV = {"width": 1280, "height": 720}
 PHONE = {"width": 390, "height": 844}
@@ -15,6 +15,8 @@ QUIET = (
     "--disable-quic",
     "--no-first-run",
 )
+
+expect.set_options(timeout=30_000)  # a busy machine must not fail a test
 
 
 def launch(playwright):

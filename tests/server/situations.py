@@ -126,6 +126,11 @@ def question(desk, stage):
     ask(desk, Reason.UNCLEAR_HAND, *answers, NoScore.REPLAY)
 
 
+def tie(desk, stage):
+    watching(desk, stage)
+    ask(desk, Reason.TIE, PLUG_FOR_NORTH, Reading(Call.OFF, Seat.NORTH, True, REDS), NoScore.REPLAY)
+
+
 def ten_answers(desk, stage):
     watching(desk, stage)
     answers = [Reading(Call.OFF, seat, has_set) for seat, has_set in product(Seat, (True, False))]
@@ -196,6 +201,7 @@ SITUATIONS = {
     overturned: "overturned on review",
     voided: "No score this round",
     question: "Are they four of a kind?",
+    tie: "Hear it again under Review",
     ten_answers: "Who showed",
     earlier_question: "Still open: round 4",
     provisional: "unless an answer changes it",

@@ -3,6 +3,7 @@
   "use strict";
 
   var SEAT_KEY = "lights-on-seat";
+  var POLL_MS = 300; // half as often as the TV, since there are more phones and each polls at once after its own tap
   var PAIRING_POLL_MS = 2000;
   var seat = "";
   var stopPairing;
@@ -41,6 +42,6 @@
     stopPairing = this.open && api.live("/pairing", document.getElementById("pairing"), null, PAIRING_POLL_MS);
   });
 
-  api.live("/control/parts", document.querySelector("main"), showSeat);
+  api.live("/control/parts", document.querySelector("main"), showSeat, POLL_MS);
   showSeat();
 })();

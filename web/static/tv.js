@@ -3,7 +3,7 @@
   "use strict";
 
   var SHRINK = 0.95;
-  var SMALLEST = 0.4;
+  var SMALLEST = 0.3;
   var PAIRING_POLL_MS = 2000;
   var main = document.querySelector("main");
   var pairing = document.getElementById("pairing");
@@ -69,6 +69,7 @@
   }
 
   function changed() {
+    if (soundNow() !== lastSound) showPairing(false); // the game has moved on, and needs the screen
     fit();
     sound();
     steer();

@@ -1,0 +1,195 @@
+"""The TV and the phone in a real browser."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from referee.assets import DEMO, WEB
+from referee.game.seats import Seat, Team
+from referee.live.desk import Status
+from referee.server.serve import Server
+from referee.store.settings import MAX_NAME_LENGTH
+from tests.browser import PHONE
+from tests.server import situations
+from tests.server.situations import PLUG_FOR_NORTH, SITUATIONS, rule
+
+SPILLS = """() => [...document.querySelectorAll('main :not(svg *)')].filter(element => {
+    const box = element.getBoundingClientRect();
+    const frame = (element.parentNode.closest('[data-fit]') || document.documentElement).getBoundingClientRect();
+    const sideways = box.left < frame.left - 2 || box.right > frame.right + 2;
+    const upright = getComputedStyle(element).display != 'inline' && !element.matches('svg');
+    return box.width && (sideways || upright && (box.top < frame.top - 2 || box.bottom > frame.bottom + 2));
+}).map(element => element.outerHTML.slice(0, 80))"""
+COUNT_CHIMES = """() => {
+    window.chimes = 0;
+    const start = OscillatorNode.prototype.start;
+    OscillatorNode.prototype.start = function (when) { window.chimes++; start.call(this, when); };
+}"""
+
+
+@pytest.fixture
+def stage(server):
+    return server.app.extensions["referee"].stage
+
+
+def plugs(page, team="north-south"):
+    return page.locator(f".team.{team} .plugs .won")
+
+
+def name_everyone(desk, name):
+    desk.store.change_settings(players=dict.fromkeys(Seat, name))
+    desk.agree()
+
+
+def test_every_situation_fits_every_tv_with_the_widest_names(desk, stage, server, open_page):
+    tv = open_page(server.url)
+    tv.emulate_media(reduced_motion="reduce")
+    clock = stage.clock
+    for situation, words in SITUATIONS.items():
+        desk.end_practice()
+        desk.new_game()
+        desk.status, stage.clock = Status(), clock
+        name_everyone(desk, "W" * MAX_NAME_LENGTH)
+        situation(desk, stage)
+        tv.reload()
+        expect(tv.locator("main")).to_contain_text(words)
+        tv.evaluate("document.fonts.ready.then(() => dispatchEvent(new Event('resize')))")
+        assert tv.evaluate(SPILLS) == [], situation.__name__
+    for width, height in [(3840, 2160), (1024, 768), (1920, 900)]:
+        tv.set_viewport_size({"width": width, "height": height})
+        tv.wait_for_function(f"() => ({SPILLS})().length == 0")
+
+
+def test_the_phone_never_scrolls_sideways(desk, stage, server, open_page):
+    name_everyone(desk, "W" * MAX_NAME_LENGTH)
+    situations.crowded(desk, stage)
+    for path in ("control", ""):
+        phone = open_page(server.url + path, {"width": 320, "height": 640})
+        phone.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert phone.evaluate("document.documentElement.scrollWidth") == 320
+
+
+def test_a_phone_keeps_score_and_the_tv_follows(desk, server, open_page):
+    tv, phone = open_page(server.url), open_page(server.url + "control", PHONE)
+    phone.get_by_label("This device calls for").select_option("south")
+    phone.reload()
+    phone.get_by_role("button", name="Lights on!").click()
+    expect(tv.locator(".scene")).to_contain_text("South called")
+
+    for _ in range(4):
+        phone.locator(".hand-kinds [data-kind=pink]").click()
+    phone.get_by_role("button", name="Score it").click()
+    expect(tv.locator(".scene")).to_contain_text("North had four pink bulbs")
+    expect(plugs(tv)).to_have_count(1)
+    expect(phone.locator(".hand-picked button")).to_have_count(0)
+
+    phone.get_by_text("Correct the score").click()
+    phone.locator("[data-count='east-west plug']").get_by_role("button", name="3").click()
+    expect(tv.locator(".scene.winner h1")).to_have_text("East & West")
+    phone.get_by_role("button", name="New game").click()
+    expect(plugs(tv, "east-west")).to_have_count(0)
+
+
+def test_a_half_entered_hand_is_dropped_when_the_camera_rules_first(desk, server, open_page):
+    phone = open_page(server.url + "control", PHONE)
+    phone.keyboard.press("f")
+    phone.locator(".hand-kinds [data-kind=red]").click()
+    rule(desk, PLUG_FOR_NORTH)
+    expect(phone.locator("#hand")).to_be_hidden()
+    expect(phone.locator(".hand-picked button")).to_have_count(0)
+
+
+def test_the_laptops_keys_run_the_tv(desk, stage, server, open_page):
+    tv = open_page(server.url)
+    for key, now_s, words in [("c", 0, "3"), ("o", 9, "Lights on!"), ("w", 9, "Lights off!"), ("x", 9, "Swap away!")]:
+        stage.clock = lambda now_s=now_s: now_s
+        tv.keyboard.press(key)
+        expect(tv.locator(".scene")).to_contain_text(words)
+
+    situations.ten_answers(desk, stage)
+    expect(tv.locator(".answer")).to_have_count(10)
+    tv.keyboard.press("0")
+    expect(tv.locator(".scene")).to_contain_text("Play the round again")
+    expect(tv.locator(".answer")).to_have_count(0)
+
+    tv.keyboard.press("p")
+    expect(tv.get_by_role("button", name="Open to the home network")).to_be_visible()
+    tv.keyboard.press("Escape")
+    expect(tv.locator("#pairing")).to_be_hidden()
+
+
+def test_a_double_tap_counts_once_even_if_the_page_redraws_between(desk, server, open_page):
+    rule(desk, PLUG_FOR_NORTH, PLUG_FOR_NORTH)
+    phone = open_page(server.url + "control", PHONE)
+    phone.clock.set_fixed_time(0)
+    phone.get_by_role("button", name="Undo").click()
+    expect(plugs(phone)).to_have_count(1)
+    phone.get_by_role("button", name="Undo").click()
+    phone.get_by_role("button", name="Dispute").click()
+    expect(phone.locator(".banner")).to_contain_text("Disputed!")
+    assert desk.game.score.plugs(Team.NORTH_SOUTH) == 1
+
+
+def test_names_and_kinds_stay_text(desk, stage, server, open_page):
+    name = "<i id=x>{{7}}\"'&amp;"
+    name_everyone(desk, name)
+    situations.earlier_question(desk, stage)
+    desk.status.centre, desk.status.notices["x"] = (name,), name
+    for path in ("", "control"):
+        page = open_page(server.url + path)
+        expect(page.locator(".team h2").first).to_have_text(f"{name} & {name}")
+        expect(page.locator("#x")).to_have_count(0)
+
+
+def test_sound_effects_play_until_muted_and_the_mute_is_kept(desk, server, open_page):
+    tv = open_page(server.url)
+    tv.evaluate(COUNT_CHIMES)
+    tv.mouse.click(5, 5)
+    tv.wait_for_function("() => !sounds.blocked()")
+    rule(desk, PLUG_FOR_NORTH)
+    tv.wait_for_function("() => chimes == 4")
+    tv.keyboard.press("m")
+    expect(tv.get_by_role("button", name="Unmute")).to_be_visible()
+    rule(desk, PLUG_FOR_NORTH)
+    expect(plugs(tv)).to_have_count(2)
+    assert tv.evaluate("chimes") == 4
+    assert desk.store.settings.muted
+
+
+def test_a_thrown_replay_obeys_its_commands(stage, server, open_page):
+    tv = open_page(server.url)
+
+    def video_is(condition):
+        tv.wait_for_function(f"() => {{ const video = document.querySelector('video'); return video && {condition}; }}")
+
+    stage.throw(DEMO / "game.mp4", "Round 1", position_s=2)
+    video_is("!video.paused && video.currentTime > 2")
+    stage.steer(playing=False, position_s=1.5, rate=0.25)
+    video_is("video.paused && video.currentTime == 1.5 && video.playbackRate == 0.25")
+    tv.keyboard.press("b")
+    expect(tv.locator("video")).to_have_count(0)
+
+
+def test_the_tv_says_when_it_is_disconnected_and_catches_up(desk, rig, server, open_page):
+    tv = open_page(server.url, expected=["net::ERR_"])
+    server.stop()
+    expect(tv.locator("#disconnected")).to_be_visible()
+    rule(desk, PLUG_FOR_NORTH)
+    again = Server(rig, server.network.port)
+    again.start()
+    try:
+        expect(plugs(tv)).to_have_count(1)
+        expect(tv.locator("#disconnected")).to_be_hidden()
+    finally:
+        again.stop()
+
+
+@pytest.mark.parametrize("name", ["api.js", "sounds.js", "tv.js", "base.css", "tv.css", "tv-scenes.css"])
+def test_the_tv_needs_nothing_newer_than_es5_and_chromium_53(name):
+    newer = {
+        "js": r"=>|`|\.\.\.|\?\.|\?\?|\b(let|const|class|async|import|fetch|Promise)\b",
+        "css": r"grid|[ ;{]gap:|[ ;{]inset:|\b(clamp|min|max)\(|#[0-9a-f]{8}\b|:(is|has|where)\(|sticky|https?:",
+    }
+    code = re.sub(r"/\*.*?\*/|// [^\n]*", "", (WEB / "static" / name).read_text(encoding="utf-8"), flags=re.DOTALL)
+    assert not re.search(newer[name.rpartition(".")[2]], code)
