@@ -51,7 +51,7 @@ def trials(count: int, seed: int) -> Iterator[Trial]:
     for number in range(-(-count // HANDS_PER_DECK)):
         rng, style = np.random.default_rng([seed, number]), STYLES[number % len(STYLES)]
         printed, top, width_px = PrintedDeck(style, rng), table_top(rng), rng.uniform(28, 42)
-        deck = _taught(printed, top, width_px, rng)
+        deck = taught_deck(printed, top, width_px, rng)
         hands = [_hand(rng) for _ in range(min(HANDS_PER_DECK, count - number * HANDS_PER_DECK))]
         for hand in [*hands, (*[pick(rng, ["blue", "green"])] * 3, STRANGER)]:
             seat = pick(rng, list(Seat))
@@ -64,7 +64,7 @@ def trials(count: int, seed: int) -> Iterator[Trial]:
             yield Trial(style, hand, Result.RIGHT if right else Result.WRONG if reading else Result.ASKED, after, game)
 
 
-def _taught(printed: PrintedDeck, top: Image, width_px: float, rng: Rng) -> Deck:
+def taught_deck(printed: PrintedDeck, top: Image, width_px: float, rng: Rng) -> Deck:
     """As in set-up: one card of each kind in daylight. A family moves a card that is not found, and tries again."""
     named = {}
     for _ in range(5):

@@ -10,6 +10,7 @@ import typer
 
 from referee.benchmarks.hands import hands
 from referee.benchmarks.hearing import hearing
+from referee.benchmarks.speed import live, memory, screens, speed
 from referee.cli.cards import cards, learn
 from referee.cli.gestures import gestures
 from referee.cli.judge import judge
@@ -27,7 +28,7 @@ deck_app.command()(learn)
 app.add_typer(deck_app, name="deck")
 
 benchmark_app = typer.Typer(help="Measure the referee.")
-for benchmark in (hands, hearing):
+for benchmark in (hands, hearing, speed, live, memory, screens):
     benchmark_app.command()(benchmark)
 app.add_typer(benchmark_app, name="benchmark")
 

@@ -42,8 +42,7 @@ class Arms:
         places = np.array([view.table.place(seat) for seat in Seat])
         self._seats = np.linalg.norm(grid[:, :, None] - places, axis=3).argmin(axis=2)
         left, top, right, bottom = view.table.centre
-        in_centre = ((grid >= (left, top)) & (grid <= (right, bottom))).all(axis=2)
-        self._settles_s = np.where(in_centre, ARM_IN_CENTRE_SETTLES_S, ARM_SETTLES_S)
+        self._centre = ((grid >= (left, top)) & (grid <= (right, bottom))).all(axis=2)
         self._resting: NDArray[np.float32] | None = None
         self._moved_at = np.zeros(grid.shape[:2])
         self._foreign = np.zeros(grid.shape[:2], bool)
@@ -63,9 +62,10 @@ class Arms:
         foreign = differs(now, self._resting)
         joined = cv2.dilate(cv2.medianBlur(foreign.view(np.uint8), 3), _NEIGHBOURS)
         count, parts = cv2.connectedComponents(joined)
-        reaches_edge = np.bincount(parts[self._edge], minlength=count) > 0
-        reaches_edge[0] = False
-        settled = t - self._moved_at >= np.where(reaches_edge[parts], self._settles_s, ISLAND_SETTLES_S)
+        at_edge, in_centre = (np.bincount(parts[zone], minlength=count) > 0 for zone in (self._edge, self._centre))
+        settles_s = np.where(at_edge, np.where(in_centre, ARM_IN_CENTRE_SETTLES_S, ARM_SETTLES_S), ISLAND_SETTLES_S)
+        settles_s[0] = ISLAND_SETTLES_S  # specks too small to be part of anything
+        settled = t - self._moved_at >= settles_s[parts]
         cv2.accumulateWeighted(now, self._resting, 1, (foreign & settled).view(np.uint8))
         cv2.accumulateWeighted(now, self._resting, 0.03, (joined == 0).view(np.uint8))
         self._foreign = foreign & ~settled

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from referee.game.events import Cards
@@ -52,6 +53,11 @@ class CentreRow:
                 self.cleared = True
                 return RowChange(swept=self._left)
         return RowChange(given, taken)
+
+    def may_be_sweeping(self, kinds: Cards) -> bool:
+        """Whether cards of these `kinds` that have turned up elsewhere may be the row's own, not yet known to be gone."""
+        missing = Counter(card.likeliest for card in self.cards if card.missing_since is not None)
+        return (missing & Counter(kinds)).total() >= HAND_SIZE - 1
 
     def _fresh_row(self, t: float, first_look: float) -> FreshRow | None:
         if not HAND_SIZE <= len(self.cards) <= HAND_SIZE + 2:

@@ -74,7 +74,8 @@ class TableWatcher:
             self._matcher.forget()
             self._places.ignore_until(change.fresh.t)
 
-        hands = self._places.hands(t, outer, called, self._arms.stirred_since)
+        at_rest = self._places.hands(t, outer, called, self._arms.stirred_since)
+        hands = [hand for hand in at_rest if not self._row.may_be_sweeping(hand.likeliest)]
         return Sight(
             t,
             centre=kinds_in_order(self._row.cards),

@@ -22,6 +22,7 @@ _FINE = (48, 12, 6)
 _BRIGHTEST = 1.25  # of the white reference: a yellow bulb can outshine a thin, blurred border
 _STRONGEST_CAST = 0.75  # the log of a channel's gain. A rim that needs more is coloured, not lit
 _MOSTLY_PAPER = 0.7  # of the band round the art
+_OUTSKIRTS_WEIGHT = 0.3  # the band round the art is what tells a red back from a red bulb
 _FAINT_INK = 0.012  # the share of a card that thin outlines cover. Less colour than this is not scaled up
 
 
@@ -65,7 +66,7 @@ def rim_colour(patch: Image) -> Vector:
 def balanced(patch: Image, by_rim: bool = True) -> NDArray[np.float32]:
     """The patch in units of its white. Where the rim is part of the art, only the brightness is evened out."""
     if not by_rim:
-        return patch * np.float32(1 / (np.percentile(patch[_FACE > 0].max(axis=1), 90) + 2))
+        return patch * np.float32(1 / (np.percentile(patch[MARGIN_PX:-MARGIN_PX:2, MARGIN_PX:-MARGIN_PX:2], 98) + 2))
     white = np.log(rim_colour(patch))
     white = np.maximum(white, white.max() - 2 * _STRONGEST_CAST)
     return _evenly_lit(np.asarray(patch * np.exp(-white), np.float32))
@@ -90,11 +91,18 @@ def describe(face: NDArray[np.float32], mask: Image = _FACE) -> Vector:
     hsv = cv2.cvtColor(face, cv2.COLOR_BGR2HSV)
     hsv[..., 1] = np.sqrt(hsv[..., 1])
     hsv[..., 2] = np.minimum(hsv[..., 2], _BRIGHTEST)
+    (inks, greys), (outer_inks, outer_greys) = _count(hsv, mask), _count(hsv, mask & _OUTSKIRTS)
+    outskirts = np.r_[_ROUGH_HUES[::2] @ outer_inks.sum(axis=1), outer_inks.sum(axis=0), outer_greys]
+    inks /= inks.sum() + _FAINT_INK
+    parts = [inks.ravel(), _ROUGH_HUES @ inks.sum(axis=1), 0.3 * greys, _OUTSKIRTS_WEIGHT * outskirts]
+    return np.asarray(np.sqrt(np.concatenate(parts)), np.float32)
+
+
+def _count(hsv: NDArray[np.float32], mask: Image) -> tuple[Vector, Vector]:
+    """The share of the masked pixels for each (hue, tone) of ink, and for each grey."""
     counts = cv2.calcHist([hsv], [0, 1, 2], mask, list(_FINE), [0, 360.01, 0, 1.001, 0, _BRIGHTEST + 0.001])
     shares = counts.reshape(_FINE[0], -1) / max(counts.sum(), 1)
-    inks, greys = _HUES.T @ shares @ _TONES, shares.sum(axis=0) @ _GREYS
-    inks /= inks.sum() + _FAINT_INK
-    return np.asarray(np.sqrt(np.concatenate([inks.ravel(), _ROUGH_HUES @ inks.sum(axis=1), 0.3 * greys])), np.float32)
+    return _HUES.T @ shares @ _TONES, shares.sum(axis=0) @ _GREYS
 
 
 def _bumps(values: NDArray[np.float64], centres: Iterable[float], width: float) -> NDArray[np.float64]:

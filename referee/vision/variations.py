@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from referee.media.frames import Image
-from referee.vision.colours import CARD, PATCH_WH
+from referee.vision.colours import CARD, PATCH_WH, rim_colour
 
 Rng = np.random.Generator
 Face = NDArray[np.float32]
@@ -22,27 +22,38 @@ _LIKE_COLOUR = 60  # levels, summed over the channels, within which two pixels a
 
 def seen_again(patch: Image, rng: Rng) -> Image:
     """The card on another table, partly covered, roughly outlined, and in other light."""
-    card = patch.copy()
-    white = np.percentile(patch[::2, ::2].reshape(-1, 3), 97, axis=0)
+    card, white = patch.copy(), rim_colour(patch)
+    white *= max(1, patch.max() / 1.3 / white.max())
+    if rng.random() < 0.3:
+        card[CARD == 0] = (white * rng.uniform(0.1, 0.9) * rng.uniform(0.45, 1, 3)).clip(0, 255)
+    if rng.random() < 0.15:
+        skin = np.array([rng.uniform(0.45, 0.7), rng.uniform(0.62, 0.8), 1]) * rng.uniform(0.3, 0.95) * white.max()
+        card[_slope(rng) > rng.uniform(0.3, 0.8)] = skin.clip(0, 255)
+    face = _through_a_camera(_reframed(card, rng).astype(np.float32), float(white.max()), rng)
     if rng.random() < 0.4:
-        card[CARD == 0] = white * rng.uniform(0.1, 0.9) * rng.uniform(0.45, 1, 3)
-    if rng.random() < 0.2:
-        skin = white * np.array([rng.uniform(0.45, 0.7), rng.uniform(0.62, 0.8), 1]) * rng.uniform(0.3, 0.95)
-        card[_slope(rng) > rng.uniform(0.3, 0.8)] = skin
-    face = cv2.GaussianBlur(_reframed(card, rng), (0, 0), rng.uniform(0.3, 1.1)).astype(np.float32)
-    grey = face.mean(axis=2, keepdims=True)
-    # Video keeps colour at half resolution, and cameras differ in how vivid they make it.
-    face = grey + cv2.GaussianBlur(face - grey, (0, 0), rng.uniform(0.3, 1.4)) * rng.uniform(0.75, 1.2)
-    # Lamps and cameras let the channels leak into each other, and crush or lift the darkest one.
-    leak = rng.normal(0, 0.05, (3, 3))
-    face = cv2.transform(face, np.eye(3) + leak - np.diag(leak.sum(axis=1)))
-    face += (white - face) * (rng.normal(-0.02, 0.04) + rng.normal(0, 0.035, 3))
-    if rng.random() < 0.35:
-        glare = np.clip(rng.uniform(0, 0.3) + _slope(rng) * rng.uniform(0, 0.35), 0, 0.7)[..., None]
-        face += (white * 1.05 - face) * glare
-    warmth, shade = rng.normal(0.08, 0.2), _slope(rng)[..., None] * (rng.normal(0, 0.08) + rng.normal(0, 0.015, 3))
-    face *= np.exp(np.array([-warmth, rng.normal(0, 0.04), warmth / 2]) + shade) * rng.uniform(0.45, 1.1)
-    return np.asarray(255 * (face.clip(0, 255) / 255) ** rng.uniform(0.85, 1.2), np.uint8)
+        # Glare adds to the light, not to the pixel's value, so it greys dark inks long before pale ones.
+        glare = (rng.uniform(0, 0.55) + _slope(rng) * np.float32(rng.uniform(0, 0.25))).clip(0) * white.max()
+        face = cv2.magnitude(face, cv2.merge([glare.astype(np.float32)] * 3))
+    warmth, slope = rng.normal(0.1, 0.2), _slope(rng)
+    gains = np.exp([-warmth, rng.normal(0, 0.04), warmth / 2]) * rng.uniform(0.45, 1.1)
+    shading = rng.normal(0, 0.08) + rng.normal(0, 0.015, 3)
+    face *= cv2.merge(
+        [gain + gain * shade * slope for gain, shade in zip(gains.tolist(), shading.tolist(), strict=True)]
+    )
+    curve = 255 * np.linspace(0, 1, 256) ** rng.uniform(0.85, 1.2)
+    return np.asarray(cv2.LUT(cv2.convertScaleAbs(face), curve.astype(np.uint8)), np.uint8)
+
+
+def _through_a_camera(face: Face, white: float, rng: Rng) -> Face:
+    """Video keeps colour at half resolution. Cameras and lamps differ in how vivid they make it, let the channels
+    leak into each other, and crush or lift the darkest one."""
+    grey = np.full((3, 3), 1 / 3)
+    sharp = cv2.GaussianBlur(face, (5, 5), rng.uniform(0.3, 1.1))
+    soft = cv2.GaussianBlur(sharp, (5, 5), rng.uniform(0.3, 1.4))
+    mixed = cv2.transform(sharp, grey) + cv2.transform(soft, (np.eye(3) - grey) * rng.uniform(0.75, 1.2))
+    leak, lift = rng.normal(0, 0.05, (3, 3)), rng.normal(-0.02, 0.04) + rng.normal(0, 0.035, 3)
+    response = np.c_[(np.eye(3) + leak - np.diag(leak.sum(axis=1))) * (1 - lift[:, None]), white * lift]
+    return np.asarray(np.maximum(cv2.transform(mixed, response), 0), np.float32)
 
 
 def _slope(rng: Rng) -> Face:

@@ -1,0 +1,32 @@
+import pytest
+from hypothesis import settings
+
+from referee.assets import DEMO
+from referee.store.folder import Store
+from referee.vision.deck_file import read_deck
+from referee.vision.detector import Detector
+from referee.vision.table_file import read_table
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def store(tmp_path):
+    with Store(tmp_path / "data") as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def detector():
+    return Detector()
+
+
+@pytest.fixture(scope="session")
+def demo_deck():
+    return read_deck(DEMO)
+
+
+@pytest.fixture(scope="session")
+def demo_table():
+    return read_table(DEMO / "table.toml")

@@ -1,0 +1,161 @@
+import random
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from referee.errors import RefereeError
+from referee.game import Call, Reading, Seat, Team, actions
+from referee.live.desk import Desk
+from referee.store.clips import Clip
+from referee.store.folder import Store
+from referee.store.games import Origin
+from referee.vision.deck_file import read_deck
+
+PLUG = Reading(Call.ON, Seat.NORTH, True, ("red",) * 4)
+FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
+
+
+def score_a_plug(desk):
+    desk.act(lambda game, t: actions.rule_by_hand(game, t, PLUG))
+
+
+def add_clip(desk, round_number, size=400_000):
+    path = desk.store.clips.new_path()
+    path.write_bytes(bytes(size))
+    times = {"start": 0, "end": 1, "moment": 0}
+    picture = {"size_wh": (2, 2), "has_sound": False, "waveform": [], "centre": ()}
+    desk.store.clips.add(desk.game_id, Clip(round=round_number, recording=1, file=path.name, **times, **picture))
+    return path
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_what_format_1_stored_opens_whole(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "games.sqlite")) as connection:
+        connection.executescript((FORMAT_1 / "games.sql").read_text(encoding="utf-8"))
+    shutil.copy(FORMAT_1 / "settings.json", tmp_path)
+    with Store(tmp_path) as store:
+        game = store.games.load(1)
+        assert len({event.name for event in game.log}) == 19
+        assert (game.score.plugs(Team.NORTH_SOUTH), game.score.broken(Team.EAST_WEST)) == (1, 1)
+        assert (store.settings.names.team(Team.EAST_WEST), len(store.clips.of_game(1))) == ("Tinsel ✨", 1)
+    assert read_deck(FORMAT_1).kinds == ("back", "red")
+
+
+def test_a_second_referee_is_refused(store):
+    with pytest.raises(RefereeError, match="Another referee"):
+        Store(store.folder)
+
+
+def test_a_folder_from_a_newer_version_is_refused_untouched(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "games.sqlite")) as connection:
+        connection.execute("PRAGMA user_version = 99")
+    before = contents(tmp_path)
+    with pytest.raises(RefereeError, match="newer referee"):
+        Store(tmp_path)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("name", ["games.sqlite", "settings.json"])
+def test_a_damaged_file_is_named_and_left_alone(tmp_path, name):
+    (tmp_path / name).write_text("not what it should be" * 9)
+    with pytest.raises(RefereeError, match=name):
+        Store(tmp_path)
+    assert (tmp_path / name).read_text() == "not what it should be" * 9
+
+
+def test_the_log_cannot_be_rewritten(store):
+    score_a_plug(Desk(store, Origin.PLAY))
+    with closing(sqlite3.connect(store.folder / "games.sqlite")) as other, pytest.raises(sqlite3.IntegrityError):
+        other.execute("UPDATE events SET name = 'x'")
+
+
+def test_a_name_that_is_too_long_is_refused_and_nothing_changes(store):
+    with pytest.raises(RefereeError, match="24 characters"):
+        store.change_settings(muted=True, players={"north": "x" * 25})
+    assert not store.settings.muted
+
+
+def test_the_cap_takes_the_oldest_undisputed_clips_first(store):
+    desk = Desk(store, Origin.PLAY)
+    for _ in range(3):
+        score_a_plug(desk)
+    desk.act(lambda game, t: actions.dispute(game, t, 1))
+    paths = [add_clip(desk, number) for number in (1, 2, 3, 3)]
+    store.change_settings(clips_mb=1)
+    store.trim_clips()
+    assert [path.exists() for path in paths] == [True, False, False, True]
+    assert [clip.round for clip in store.clips.of_game(desk.game_id).values()] == [1, 3]
+
+
+def test_deleting_a_game_takes_its_clips_and_their_crops(store):
+    desk = Desk(store, Origin.PLAY)
+    score_a_plug(desk)
+    add_clip(desk, 1).with_suffix(".crop.mp4").touch()
+    desk.delete_game(desk.game_id)
+    assert (list((store.folder / "clips").iterdir()), desk.game.rounds) == ([], [])
+
+
+def test_a_full_disk_spends_the_reserve_and_then_says_so(store):
+    desk = Desk(store, Origin.PLAY)
+    score_a_plug(desk)
+    store.games._db.read("PRAGMA max_page_count = 1")  # SQLite's own way to run out of room
+    with pytest.raises(RefereeError, match="Free some space"):
+        store.games.keep_thumbnail(desk.game_id, bytes(100_000))
+    assert not (store.folder / "reserve").exists()
+    assert store.games.load(desk.game_id).score.plugs(Team.NORTH_SOUTH) == 1
+
+
+SCORER = """
+import sys
+from pathlib import Path
+import numpy as np
+from referee.game import Call, Reading, Seat, actions
+from referee.live.clipper import Clipper
+from referee.live.desk import Desk
+from referee.media.frames import Frame
+from referee.store.folder import Store
+from referee.store.games import Origin
+from referee.vision.table import Table
+
+desk = Desk(Store(Path(sys.argv[1])), Origin.PLAY)
+clipper = Clipper(desk, lambda: Table.whole_picture((64, 64)), lambda: None)
+desk.observers.append(clipper.notice)
+while True:
+    if desk.game.score.winner:
+        desk.new_game()
+    desk.act(lambda game, t: actions.call(game, t, Call.ON))
+    desk.act(lambda game, t: actions.rule_by_hand(game, t, Reading(Call.ON, Seat.NORTH, True)))
+    print(desk.game_id, len(desk.game.rounds), flush=True)
+    clipper.add(Frame.of(desk.now(), np.zeros((64, 64, 3), np.uint8)))
+    for cut in clipper.cuts():
+        clipper.save(cut)
+"""
+
+
+def test_a_kill_at_any_moment_loses_no_shown_ruling_and_lists_no_broken_clip(tmp_path):
+    from referee.media.recording import Recording
+
+    rng, shown = random.Random(7), []
+    for _ in range(6):
+        with subprocess.Popen([sys.executable, "-c", SCORER, tmp_path], stdout=subprocess.PIPE, text=True) as scorer:
+            shown += [scorer.stdout.readline(), scorer.stdout.readline()]
+            time.sleep(rng.uniform(0, 0.15))
+            scorer.kill()
+            shown += [line for line in scorer.stdout if line.endswith("\n")]
+    with Store(tmp_path) as store:
+        for game_id, round_number in (map(int, line.split()) for line in shown):
+            assert store.games.load(game_id).rounds[round_number - 1].reading
+        clips = [clip for game in store.games.page(999) for clip in store.clips.of_game(game.id).values()]
+        assert {path.name for path in (tmp_path / "clips").iterdir()} == {clip.file for clip in clips} != set()
+        for clip in clips:
+            with Recording(store.clips.path(clip)) as recording:
+                assert list(recording)
