@@ -45,6 +45,7 @@ def name_everyone(desk, name):
 def test_every_situation_fits_every_tv_with_the_widest_names(desk, stage, server, open_page):
     tv = open_page(server.url)
     tv.emulate_media(reduced_motion="reduce")
+    tv.evaluate("document.fonts.ready.then(() => {})")
     clock = stage.clock
     for situation, words in SITUATIONS.items():
         desk.end_practice()
@@ -52,9 +53,8 @@ def test_every_situation_fits_every_tv_with_the_widest_names(desk, stage, server
         desk.status, stage.clock = Status(), clock
         name_everyone(desk, "W" * MAX_NAME_LENGTH)
         situation(desk, stage)
-        tv.reload()
+        tv.wait_for_selector(f"[data-game='{desk.game_id}'][data-revision='{desk.game.revision}']", state="attached")
         expect(tv.locator("main")).to_contain_text(words)
-        tv.evaluate("document.fonts.ready.then(() => dispatchEvent(new Event('resize')))")
         assert tv.evaluate(SPILLS) == [], situation.__name__
     for width, height in [(3840, 2160), (1024, 768), (1920, 900)]:
         tv.set_viewport_size({"width": width, "height": height})
