@@ -116,6 +116,27 @@ def _blocks(sprite: Image, rng: Rng) -> None:
         fill(sprite, points + rng.uniform(30, 66, 2), colour)
 
 
+def _paper(sprite: Image, rng: Rng) -> None:
+    """A square note or leaflet."""
+    fill(sprite, paint.rectangle(MIDDLE, 92, 92) + rng.normal(0, 1.5, (4, 2)), pale(rng))
+    sprite[..., :3] = surfaces.newsprint(rng, (SIDE, SIDE))
+    if rng.random() < 0.5:
+        sprite[..., :3], ink = paint.hsv(rng.random(), rng.uniform(0.1, 0.6), 0.9), dark(rng)
+        for line in range(30, 90, int(rng.uniform(16, 40))):
+            paint.write(sprite, rng, (rng.uniform(8, 24), line), rng.uniform(8, 16), ink, int(rng.integers(3, 7)))
+
+
+def _far_table(sprite: Image, rng: Rng) -> None:
+    """A whole table or mat, with its cards mere specks, as a shrunken photo shows it."""
+    width = rng.uniform(58, 94)
+    fill(sprite, paint.rectangle(MIDDLE, width, 94), pale(rng))
+    sprite[..., :3] = pick(rng, [surfaces.wood, surfaces.felt, surfaces.felt])(rng, (SIDE, SIDE))
+    if rng.random() < 0.4:
+        stroke(sprite, paint.rectangle(MIDDLE, width - 6, 88), pale(rng), 7, closed=True)
+    for at in rng.uniform(-0.32, 0.32, (rng.integers(0, 14), 2)) * (width, 94) + MIDDLE:
+        fill(sprite, paint.rectangle(at, 5, 7, rng.uniform(0, np.pi)), pale(rng))
+
+
 def _pen(sprite: Image, rng: Rng) -> None:
     stroke(sprite, [(48, 8), (48, 88)], any_colour(rng), rng.uniform(3, 10))
     stroke(sprite, [(48, 8), (48, 28)], any_colour(rng), 7)
@@ -138,6 +159,8 @@ _PROPS = [
     (_napkin, 1.5, 3.5),
     (_coaster, 1.2, 2.0),
     (_blocks, 2.0, 7.0),
+    (_paper, 1.0, 4.0),
+    (_far_table, 2.0, 5.0),
     (_pen, 1.5, 3.0),
     (_blob, 0.6, 4.0),
 ]

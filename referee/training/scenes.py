@@ -16,7 +16,7 @@ from referee.training.photos import Photo
 from referee.vision.table import Points
 
 SIDE_PX = 256
-PHOTO_SHARE = 0.14
+PHOTO_SHARE = 0.17
 
 Placement = tuple[Points, float]
 """A card's centre, in card widths from its group's, and its angle."""
@@ -61,9 +61,9 @@ def _table(rng: Rng, textures: Sequence[Image]) -> Canvas:
 def _photographed(rng: Rng, photo: Photo) -> Canvas:
     """A turned and scaled piece of a real photo. Some are enlarged, so that its clutter is met at every size."""
     height, width = photo.image.shape[:2]
-    scale = paint.log_uniform(rng, 0.22, 0.9)
+    scale = paint.log_uniform(rng, 0.22, 1.4)
     small = cv2.resize(photo.image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    focus = rng.uniform(0.25, 0.75, 2) * (width, height) * scale
+    focus = (0.5 + rng.uniform(-0.3, 0.3, 2) * np.sqrt(scale)) * (width, height) * scale
     angle_deg = pick(rng, [rng.uniform(0, 360), 90.0 * rng.integers(4)])
     turn = np.asarray(cv2.getRotationMatrix2D(tuple(focus), angle_deg, 1), np.float64)
     turn[:, 2] += SIDE_PX / 2 - focus
@@ -132,14 +132,14 @@ def _grid(rng: Rng, aspect: float) -> list[Placement]:
 
 
 def _overlapping_row(rng: Rng, aspect: float) -> list[Placement]:
-    count, step = pick(rng, [2, 3, 4, 4, 4, 5]), pick(rng, [1, -1]) * rng.uniform(0.3, 0.9)
+    count, step = pick(rng, [2, 2, 3, 4, 4, 4, 5]), pick(rng, [1, -1]) * rng.uniform(0.3, 0.9)
     slope, wobble = pick(rng, [0, 0, rng.normal(0, 0.5)]), rng.uniform(0.01, 0.14)
     along = (np.arange(count) - (count - 1) / 2) * step
     return [(np.array([x, x * slope + rng.normal(0, wobble)]), rng.normal(0, wobble)) for x in along]
 
 
 def _fan(rng: Rng, aspect: float) -> list[Placement]:
-    count, step, reach = pick(rng, [2, 2, 3, 4]), pick(rng, [1, -1]) * rng.uniform(0.2, 0.6), rng.uniform(0.6, 1.6)
+    count, step, reach = pick(rng, [2, 2, 3, 4]), pick(rng, [1, -1]) * rng.uniform(0.15, 0.6), rng.uniform(0.6, 2.2)
     angles = (np.arange(count) - (count - 1) / 2) * step
     return [(paint.turned((0, -reach), angle) + np.array([0, reach]), angle) for angle in angles]
 

@@ -16,7 +16,7 @@ def surface(rng: Rng, side_px: int, textures: Sequence[Image] = ()) -> Image:
     """A square of wood, felt, cloth, stone or tile, or of one of the photographed `textures`."""
     if textures and rng.random() < 0.12:
         return _swatch(rng, pick(rng, textures), side_px)
-    painter = pick(rng, [wood, wood, felt, felt, pale_top, pale_top, pale_top, checks, festive_cloth, stone])
+    painter = pick(rng, [wood, wood, felt, felt, pale_top, pale_top, pale_top, checks, festive_cloth, stone, newsprint])
     return _swatch(rng, painter(rng, (side_px, side_px)), side_px)
 
 
@@ -72,6 +72,24 @@ def festive_cloth(rng: Rng, size_wh: tuple[int, int]) -> Image:
 def stone(rng: Rng, size_wh: tuple[int, int]) -> Image:
     speckle = sum(noise(rng, size_wh, (cells, cells)) * rng.uniform(0, 0.16) for cells in (6, 25, 90))
     return paint.lit(paint.filled(size_wh, any_colour(rng)), np.asarray(1 + speckle, np.float32))
+
+
+def newsprint(rng: Rng, size_wh: tuple[int, int]) -> Image:
+    """Headlines, columns and pictures, as on a newspaper, a magazine or a box lid."""
+    image, y = paint.filled(size_wh, pick(rng, [paint.pale, any_colour])(rng)), 0.0
+    while y < size_wh[1]:
+        height, ink = paint.log_uniform(rng, 0.015, 0.22) * size_wh[1], pick(rng, [paint.dark, any_colour])(rng)
+        if rng.random() < 0.25:
+            cv2.rectangle(image, (0, int(y)), (size_wh[0], int(y + 1.6 * height)), any_colour(rng), -1)
+        if rng.random() < 0.2:
+            left, height = int(rng.uniform(0, 0.6) * size_wh[0]), size_wh[1] * rng.uniform(0.15, 0.4)
+            picture = image[int(y) : int(y + height), left : left + int(height * rng.uniform(0.8, 2.2))]
+            picture[:] = any_colour(rng)
+            art.scribble(picture, rng, [any_colour(rng) for _ in range(4)], 14)
+        else:
+            paint.write(image, rng, (rng.uniform(-10, 20), y + 1.2 * height), height, ink, int(size_wh[0] / height))
+        y += 1.4 * height
+    return image
 
 
 def _swatch(rng: Rng, texture: Image, side_px: int) -> Image:

@@ -20,8 +20,7 @@ STRANGERS_PER_KIND = 40
 SMOOTHING = 0.15  # the ridge of the regression
 REACH = 2.0  # how far a taught look carries, in units of the usual distance between two looks of one kind
 STRANGE = 0.6  # in the same units: a repainted card nearer than this to a taught look is that kind after all
-SHRINKING = 0.02
-DARK_RIM = 0.6
+DARK_RIM = 0.6  # of the brightest ink: a deck with darker rims has no white to go by
 COLOURED_RIM = 0.45  # kinds whose rims differ in tint by more than this have art to the edge
 
 # A kind is named when its score, which is near 1 for a taught look and 0 for an unknown one, is this high and this
@@ -49,8 +48,6 @@ class Deck:
         self._by_rim = self._rims_agree()
         rng = np.random.default_rng(0)
         looks = np.array([self._variations(kind, rng) for kind in self.kinds])
-        self._metric = _metric(looks)
-        looks = looks @ self._metric
         self._spread = float(2 * looks.var(axis=1).sum(axis=1).mean())
         taught = looks.reshape(-1, looks.shape[2])
         self._looks = np.concatenate([taught, self._strangers(taught, rng)])
@@ -58,7 +55,7 @@ class Deck:
         targets = np.zeros((len(self._looks), len(self.kinds)), np.float32)
         targets[: len(taught)] = np.repeat(np.eye(len(self.kinds)), VARIATIONS_PER_KIND, axis=0)
         ridge = SMOOTHING * np.eye(len(self._looks), dtype=np.float32)
-        self._weights = np.linalg.solve(self._kernel(self._looks) + ridge, targets)
+        self._weights = np.linalg.solve(self._likeness(self._looks) + ridge, targets)
 
     def scores(self, image: Image, box: Box, neighbours: Sequence[Box] = ()) -> Vector:
         """A score for each of `kinds`. Scores from several frames may be averaged before `guess`."""
@@ -94,14 +91,11 @@ class Deck:
             others = [rest[0] for other, rest in self.patches.items() if other != kind]
             inked = cycle([(patch, telling_ink(patch, others)) for patch in patches[:3]])
             found += [self._imagine(repainted(*next(inked), rng), rng) for _ in range(STRANGERS_PER_KIND)]
-        strangers = np.array(found) @ self._metric
+        strangers = np.array(found)
         nearest = _squared_distances(strangers, taught, _squares(taught)).min(axis=1)
         return np.asarray(strangers[nearest > STRANGE * self._spread])
 
     def _likeness(self, looks: NDArray[np.float32]) -> NDArray[np.float32]:
-        return self._kernel(looks @ self._metric)
-
-    def _kernel(self, looks: NDArray[np.float32]) -> NDArray[np.float32]:
         distances = _squared_distances(looks, self._looks, self._squares)
         return np.asarray(np.exp(distances / np.float32(-REACH * self._spread)), np.float32)
 
@@ -112,13 +106,6 @@ class Deck:
         return np.exp(rims.mean()) > DARK_RIM * brightest and bool(
             np.ptp(rims - rims.mean(axis=1, keepdims=True), axis=0).max() < COLOURED_RIM
         )
-
-
-def _metric(looks: NDArray[np.float32]) -> NDArray[np.float32]:
-    """A change of axes that shrinks the ways in which one kind's own looks differ, such as by the light."""
-    own = (looks - looks.mean(axis=1, keepdims=True)).reshape(-1, looks.shape[2])
-    variances, axes = np.linalg.eigh(own.T @ own / len(own))
-    return np.asarray(axes / np.sqrt(variances.clip(0) + SHRINKING * variances.sum()), np.float32)
 
 
 def _squared_distances(a: NDArray[np.float32], b: NDArray[np.float32], b_squares: Vector) -> NDArray[np.float32]:

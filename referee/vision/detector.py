@@ -22,7 +22,9 @@ MOST_CELLS = 1500  # about ten answer for each card
 # Lengths of the cards in the training scenes, less a margin at each end.
 SHORTEST_PX, LONGEST_PX = 30, 160
 SMALLEST_SIDE_PX, LARGEST_SIDE_PX = 128, 2048
-FOUND = 0.45  # the score, averaged over the scales that should show a card, at which a still is said to hold it
+UNMISTAKABLE = 0.9
+CLOSE_UP_SHARE = 0.25  # of the picture
+FOUND = 0.5  # the score, averaged over the scales that should show a card, at which a still is said to hold it
 
 
 class Detector:
@@ -62,19 +64,34 @@ class Detector:
             due = {scale for scale in scales if _suits(group[0].length * scale)} | best_at.keys()
             scores = sorted((best_at.get(scale, 0.0) for scale in due), reverse=True)
             cards.append(replace(blend(group), score=float(np.mean(scores[: max(2, len(scores) - 1)]))))
-        return whole_cards([card for card in cards if card.score >= FOUND])
+        return whole_cards(_of_one_size([card for card in cards if card.score >= FOUND and _fits(card, image)]))
 
 
 def whole_cards(boxes: list[Box]) -> list[Box]:
-    """Without the pips and picture frames that were taken for cards of their own, and second outlines of one card."""
+    """Without second outlines of a card, the pips and frames inside one, and the mat or table that cards lie on."""
     kept: list[Box] = []
     for box in sorted(boxes, key=lambda box: -box.score):
-        inside_larger = any(
-            other.length > 1.6 * box.length and other.shared_area(box) > 0.8 * box.area for other in boxes
-        )
-        if not inside_larger and sum(box.shared_area(other) for other in kept) < 0.75 * box.area:
+        holds_a_card = any(box.length > 1.6 * card.length and box.shared_area(card) > 0.8 * card.area for card in kept)
+        if not holds_a_card and sum(box.shared_area(card) for card in kept) < 0.75 * box.area:
             kept.append(box)
     return kept
+
+
+def _fits(box: Box, image: Image) -> bool:
+    """A very large rectangle is a card in close-up only if all of it is in the picture. Otherwise it is furniture."""
+    size_wh = np.array(image.shape[1::-1])
+    return bool(box.area < CLOSE_UP_SHARE * size_wh.prod() or (np.abs(box.corners / size_wh - 0.5) < 0.485).all())
+
+
+def _of_one_size(boxes: list[Box]) -> list[Box]:
+    """A deck's cards are all one size, so the further from that a box is, the surer the detector must be of it."""
+    if not boxes:
+        return []
+    scores, sizes = np.array([box.score for box in boxes]), np.log2([box.length for box in boxes])
+    octaves_apart = np.abs(sizes[:, None] - sizes)
+    usual = np.argmax((octaves_apart < 0.4) @ scores**8)
+    needed = np.interp(octaves_apart[usual], (0.3, 1), (FOUND, UNMISTAKABLE))
+    return [box for box, keep in zip(boxes, scores >= needed, strict=True) if keep]
 
 
 def _suits(length_px: float) -> bool:
