@@ -192,5 +192,5 @@ def _wants_wide(game_id: int) -> bool:
     if request.args.get("view") != "wide":
         return False
     if not story.Openness.of(_game(game_id), request.args.get("secrets") == "1").wide:
-        abort(403, "This game is not over, so the wide picture is secret. Ask for it on the round's page.")
+        abort(403, "This game may go on, so the wide picture is secret. Ask for it on the round's page.")
     return True

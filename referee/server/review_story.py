@@ -36,9 +36,11 @@ class Openness:
 
     @classmethod
     def of(cls, game: Game, asked_for_secrets: bool) -> Openness:
-        """An open question may yet reopen a game, and children use the same signal in the next one."""
-        over = game.score.winner is not None and not game.provisional
-        return cls(wide=asked_for_secrets or over, gestures=asked_for_secrets or (over and game.signals_revealed))
+        """A question or a dispute may yet reopen a game, and children use the same signal in the next one."""
+        if asked_for_secrets or game.signals_revealed:
+            return cls(wide=True, gestures=True)
+        in_doubt = game.provisional or any(round_.disputed for round_ in game.rounds)
+        return cls(wide=game.score.winner is not None and not in_doubt, gestures=False)
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ from referee.media.stream import SCHEMES
 from referee.server.context import desk, hand_kinds, network, rig
 from referee.server.forms import Form, Tap, parse
 from referee.server.setup_advice import view_advice
+from referee.server.setup_outline import first_outline, only_the_table, size_wh, table_in
 from referee.server.setup_practice import Practice
 from referee.store.settings import MAX_NAME_LENGTH
 from referee.vision import teaching
@@ -34,7 +35,6 @@ from referee.vision.table import Table
 PICTURE_WIDTH_PX = 1280  # enough to put a corner within a finger's width on the table
 REMEMBERED_CARDS = 400  # ten looks at a whole deck
 MAX_ADDRESS_LENGTH = 2000
-FIRST_OUTLINE = 0.3  # half its side, as a share of the picture's: every corner starts within easy reach
 
 blueprint = Blueprint("setup", __name__, url_prefix="/setup")
 
@@ -162,15 +162,15 @@ def outline() -> ResponseReturnValue:
     image = rig().picture()
     if image is None:
         return {"table": None}
-    marked = _table_in(image)
-    table = marked or _first_outline(image)
+    marked = table_in(image, rig().table)
+    table = marked or first_outline(image)
     return {"table": table.model_dump(mode="json"), "marked": bool(marked), "round": desk().store.settings.round_table}
 
 
 @blueprint.post("/table/advice")
 def advise() -> ResponseReturnValue:
     table, image = _as_table(parse(Outline)), _picture()
-    light = teaching.picture_advice(image, table.scaled_to(_size_wh(image)), [])
+    light = teaching.picture_advice(image, table.scaled_to(size_wh(image)), [])
     return {"advice": [*view_advice(table, desk().store.settings.names), *light]}
 
 
@@ -185,8 +185,8 @@ def save_table() -> ResponseReturnValue:
 @blueprint.post("/deck/look")
 def look() -> ResponseReturnValue:
     image = _picture()
-    table = _table_in(image)
-    cards = {token_hex(6): card for card in teaching.look(image, table)}
+    table = table_in(image, rig().table)
+    cards = {token_hex(6): card for card in teaching.look(only_the_table(image, table) if table else image, table)}
     remembered = _wizard().looked_at
     remembered.update(cards)
     while len(remembered) > REMEMBERED_CARDS:
@@ -267,25 +267,6 @@ def _picture() -> Image:
     if image is None:
         raise RefereeError("The camera is giving no picture. Check it, or choose another.")
     return image
-
-
-def _size_wh(image: Image) -> tuple[int, int]:
-    return image.shape[1], image.shape[0]
-
-
-def _table_in(image: Image) -> Table | None:
-    """None if the table was never marked, or was marked in a picture of another shape."""
-    try:
-        return table.scaled_to(_size_wh(image)) if (table := rig().table) else None
-    except RefereeError:
-        return None
-
-
-def _first_outline(image: Image) -> Table:
-    width, height = _size_wh(image)
-    half = FIRST_OUTLINE * min(width, height)
-    left, top, right, bottom = width / 2 - half, height / 2 - half, width / 2 + half, height / 2 + half
-    return Table(picture=(width, height), corners=((left, top), (right, top), (right, bottom), (left, bottom)))
 
 
 def _as_table(drawn: Outline) -> Table:

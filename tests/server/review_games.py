@@ -19,13 +19,14 @@ def add(desk, *events):
 
 def play_round(desk, reading=YELLOWS):
     number = len(desk.game.rounds) + 1
+    t = number * START_S
     add(
         desk,
-        ev.Dealt(90, number, desk.game.next_dealer),
-        ev.Swap(100.5, number, Seat.WEST, "purple", "bubble", began=100),
-        ev.Gesture(101, number, Seat.NORTH, "touch_nose", end=101.4, confidence=0.9),
-        ev.Called(101.5, number, reading.call, heard=True),
-        ev.Ruling(102.5, number, reading),
+        ev.Dealt(t - 10, number, desk.game.next_dealer),
+        ev.Swap(t + 0.5, number, Seat.WEST, "purple", "bubble", began=t),
+        ev.Gesture(t + 1, number, Seat.NORTH, "touch_nose", end=t + 1.4, confidence=0.9),
+        ev.Called(t + 1.5, number, reading.call, heard=True),
+        ev.Ruling(t + 2.5, number, reading),
     )
 
 

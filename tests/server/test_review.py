@@ -125,11 +125,20 @@ def test_a_win_that_an_answer_could_change_opens_nothing(client, desk):
     assert client.get(f"{keep_clip(desk)}?view=wide").status_code == 403
 
 
+def test_a_disputed_win_opens_nothing_until_it_is_upheld(client, desk):
+    win(desk)
+    keep_clip(desk, 3)
+    client.post("/review/1/3/dispute")
+    assert "view=wide" not in client.get("/review/1/3").text
+    client.post("/review/1/3/end", json={"finding": "upheld"})
+    assert "view=wide" in client.get("/review/1/3").text
+
+
 def test_markers_come_from_the_clips_own_recording(client, desk):
     play_round(desk)
     keep_clip(desk)
     desk.begin_recording("another evening", lambda: 0)
-    play_round(desk, Reading(Call.OFF, Seat.EAST, True))
+    add(desk, ev.Dealt(100, 2, Seat.WEST), ev.Called(101, 2, Call.OFF))
     assert re.findall(r'class="marker" data-at="(.*?)" title="(.*?)"', client.get("/review/1/1").text) == [
         ("1.5", "Lights on!"),
         ("2.0", "Hand shown"),

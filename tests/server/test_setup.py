@@ -8,6 +8,7 @@ from referee.game import Call, Reading, Seat, Team, actions
 from referee.game.events import Names
 from referee.live.rig import Rig, RigOptions
 from referee.server.setup_advice import view_advice
+from referee.server.setup_outline import only_the_table
 from referee.server.setup_practice import UNATTENDED_S
 from referee.vision.seat_view import camera_height_m
 from referee.vision.table import Table
@@ -186,6 +187,13 @@ def test_a_deck_is_taught_under_the_familys_own_names(client, rig, watch):
     assert rig.deck is None
     assert client.post("/setup/deck", json={"names": {keys[0]: "Holly", keys[1]: "ivy"}}).json == {"warnings": []}
     assert rig.deck.kinds == ("holly", "ivy")
+
+
+def test_the_room_round_the_table_is_painted_out():
+    picture = cards_laid_out()
+    painted = only_the_table(picture, TABLE)
+    assert np.array_equal(painted[400:680, 820:1100], picture[400:680, 820:1100])
+    assert np.abs(painted[:150].astype(int) - np.median(picture[400:680, 820:1100], axis=(0, 1))).max() < 20
 
 
 def seen_from(height_m):
