@@ -49,8 +49,9 @@ def reason_words(reading: Reading, names: Names) -> str:
 
 
 def question_words(question: Question, names: Names) -> str:
-    first = next(answer for answer in question.answers if isinstance(answer, Reading))
-    return _QUESTIONS[question.reason].format(player=names.player(first.shown_by))
+    # Readings of the hand on the table come after any of hands that were not seen.
+    *_, shown = (answer for answer in question.answers if isinstance(answer, Reading))
+    return _QUESTIONS[question.reason].format(player=names.player(shown.shown_by))
 
 
 def answer_words(question: Question, answer: Outcome, names: Names) -> str:

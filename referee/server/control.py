@@ -8,7 +8,6 @@ from flask import Blueprint, Response, render_template
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
-from referee.errors import RefereeError
 from referee.game import actions
 from referee.game import events as ev
 from referee.game.rules import Award, Call
@@ -73,19 +72,8 @@ def parts() -> Response:
 
 @blueprint.post("/api/call")
 def call() -> ResponseReturnValue:
-    tap = parse(CallTap)
-
-    def press(game: Game, t: float) -> list[ev.Event]:
-        """While the TV is asking "On or off?" about a shown hand, the On and Off buttons answer it."""
-        question = game.round.question if game.round else None
-        if question and question.reason is ev.Reason.NO_CALL:
-            fitting = [at for at, a in enumerate(question.answers) if isinstance(a, ev.Reading) and a.call is tap.call]
-            if len(fitting) != 1:
-                raise RefereeError("A hand is on the table already. Answer the question about it.")
-            return actions.answer(game, t, question.round, fitting[0])
-        return actions.call(game, t, tap.call, tap.caller, watched=desk().status.watching)
-
-    return _decide(tap, press)
+    tap, watched = parse(CallTap), desk().status.watching
+    return _decide(tap, lambda game, t: actions.call(game, t, tap.call, tap.caller, watched=watched))
 
 
 @blueprint.post("/api/call/correct")

@@ -190,6 +190,7 @@ def test_a_partners_hand_reopens_the_ruling_only_as_the_rules_say(called, first,
 def test_a_known_caller_picks_the_hand_or_makes_it_ask(table):
     table.do(actions.call, 10, Call.ON, Seat.WEST)
     assert [table.show(13), table.show(13, after_s=2)] == [[], ["wrong_player"]]
+    assert "North's hand" in words.question_words(table.game.round.question, table.game.names)
     table.deal(20)
     table.do(actions.call, 30, Call.ON, Seat.WEST)
     assert table.see(34, hands=[hand(33), hand(33.5, NEAR_MISS, Seat.EAST)]) == ["ruling"]

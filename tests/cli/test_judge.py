@@ -1,0 +1,77 @@
+"""The demo's whole game, judged from its pixels."""
+
+import re
+import shutil
+
+import pytest
+
+from referee.assets import DEMO
+from referee.media.recording import Recording
+from referee.store.folder import Store
+from tests.commands import DEMO_FILES, json_lines, referee, refusal
+
+
+@pytest.fixture(scope="module")
+def judged(tmp_path_factory):
+    """Under strace where there is one, since only the kernel sees what native libraries connect to."""
+    folder = tmp_path_factory.mktemp("judged")
+    trace = ["strace", "--seccomp-bpf", "-f", "-e", "trace=%network", "-o", folder / "trace"]
+    arguments = ["judge", DEMO / "game.mp4", *DEMO_FILES, "--data", folder / "data", "--json"]
+    return folder, json_lines(referee(*arguments, before=trace if shutil.which("strace") else ()))
+
+
+def of_kind(events, kind):
+    return [event for event in events if event["event"] == kind]
+
+
+def test_every_round_is_ruled_and_nothing_is_asked(judged):
+    _, events = judged
+    rulings = [(e["call"], e["shown_by"], e["award"], e["team"]) for e in of_kind(events, "ruling")]
+    assert rulings == [
+        ("on", "north", "plug", "north-south"),
+        ("off", "south", "broken", "east-west"),
+        ("on", "west", "broken", "east-west"),
+        ("off", "north", "broken", "north-south"),
+        ("on", "south", "plug", "north-south"),
+        ("on", "north", "plug", "north-south"),
+    ]
+    assert [e["winner"] for e in of_kind(events, "game_over")] == ["north-south"]
+    assert (len(of_kind(events, "new_lights")), of_kind(events, "question")) == (1, [])
+    assert not any(e["contradicts_swaps"] for e in of_kind(events, "ruling"))
+    assert 26 <= sum(swap["seat"] is not None for swap in of_kind(events, "swap")) <= 31
+    assert len(of_kind(events, "gesture")) >= 6
+
+
+def test_each_call_has_a_clip_from_ten_seconds_before_it_until_after_its_ruling(judged):
+    folder, events = judged
+    with Store(folder / "data") as store:
+        clips = store.clips.of_game(1).values()
+        for clip, call, ruling in zip(clips, of_kind(events, "call"), of_kind(events, "ruling"), strict=True):
+            assert clip.start <= call["t"] - 10 < ruling["t"] < clip.end
+            with Recording(store.clips.path(clip)) as recording:
+                assert (recording.has_sound, clip.hand is not None) == (True, True)
+                assert recording.duration_s == pytest.approx(clip.end - clip.start, abs=0.3)
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+def test_judging_a_game_opens_no_connection(judged):
+    trace = (judged[0] / "trace").read_text()
+    assert "exited with 0" in trace
+    assert not re.findall(r"(?:connect|sendto|sendm?msg)\(.*AF_INET.*", trace)
+
+
+@pytest.mark.parametrize(
+    ("option", "contents", "cause"),
+    [
+        (None, "not a video", "not a video"),
+        ("--table", "picture = [1920, 1080]\ncorners = [[0, 0], [1, 1]]", "corners"),
+        ("--table", "picture = [800, 800]\ncorners = [[0, 0], [9, 0], [9, 9], [0, 9]]", "another shape"),
+        ("--calls", "time,call\n3,maybe", "maybe"),
+        ("--deck", "{}", "not a deck"),
+    ],
+)
+def test_a_bad_file_gets_one_line_and_starts_no_game(tmp_path, option, contents, cause):
+    (bad := tmp_path / "bad").write_text(contents)
+    arguments = [DEMO / "game.mp4", option, bad] if option else [bad]
+    assert cause in refusal(referee("judge", *arguments, "--data", tmp_path / "data"))
+    assert not (tmp_path / "data").exists()
