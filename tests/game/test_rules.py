@@ -51,6 +51,6 @@ def test_on_is_called_on_a_partner_and_off_on_an_opponent():
     assert [seat for seat in Seat if may_call_on(Seat.NORTH, Call.OFF, seat)] == [Seat.EAST, Seat.WEST]
 
 
-def test_the_documented_example_runs():
-    result = doctest.testmod(state)
-    assert (result.failed, result.attempted > 0) == (0, True)
+def test_the_documented_examples_run():
+    for result in (doctest.testmod(state), doctest.testfile("../../docs/commands.md")):
+        assert (result.failed, result.attempted > 0) == (0, True)
