@@ -52,7 +52,7 @@ class Player:
         self._body: Body | None = None
         self._glimpse: tuple[float, Image] | None = None
         self._peak_area = 0.0  # of the movement since the last look
-        self._looked_at = self._found_at = self._arrived_at = -math.inf
+        self._looked_at = self._present_at = self._arrived_at = -math.inf
 
     def see(self, frame: Frame) -> list[SeenGesture]:
         since, stir = self._stir(frame)
@@ -68,6 +68,7 @@ class Player:
             for hold in self._holds:
                 hold.keep(frame.t)
         if self._body:
+            self._present_at = frame.t
             self._posture.note(frame.t, self._body)
         return list(filter(None, seen))
 
@@ -91,20 +92,20 @@ class Player:
 
     def _look_is_due(self, t: float, area: float) -> bool:
         slowed = area < SLOWED * self._peak_area
-        just_lost = self._body is None and t - self._found_at < GONE_S
+        just_lost = self._body is None and t - self._present_at < GONE_S
         if slowed or just_lost or any(hold.undecided for hold in self._holds):
             return t - self._looked_at >= SOONEST_LOOK_S
         return t - self._looked_at >= (MOVING_LOOK_S if self._peak_area else IDLE_LOOK_S)
 
     def _look(self, frame: Frame) -> list[SeenGesture | None]:
         t, picture = frame.t, self._view.picture(frame.image)
-        found = self._landmarker.find(picture, self._view.from_above)
+        found = self._landmarker.find(picture, self._view.from_above, self._posture.usual)
         body = found if found and self._view.could_be_player(found) else None
-        if body and not self._body and t - self._found_at > GONE_S and self._looked_at > -math.inf:
-            self._arrived_at, self._posture = t, Posture()
+        if self._body is None and t - self._present_at > GONE_S:
+            self._posture = Posture()
+            # Whoever is there in the very first picture was there before it.
+            self._arrived_at = t if self._looked_at > -math.inf else -math.inf
         self._body, self._looked_at = body, t
-        if body:
-            self._found_at = t
         if body is None or (self._seat and t - self._arrived_at < SETTLED_S):
             self._repetition.forget()
             return [hold.see(t, None, bytes) for hold in self._holds]

@@ -18,6 +18,12 @@ from referee.media.frames import Image
 from referee.vision.body import Arm, Body, Hand, Vector, length, unit
 from referee.vision.table import Points
 
+# The pose model loses raised arms when its square is a fifth too large or too small, as it is for a child or for a
+# table of unknown size. So the square is fitted to whoever sits there, in their head widths.
+BODY_SQUARE = 8.8
+BODY_BELOW_HEAD = 0.7
+BODY_SQUARE_LIMITS = (0.5, 1.5)  # of the view, so that one bad skeleton cannot run away with the next
+
 # Where a hand is worth looking for, in head widths. An arm lying on the table drops 1.0 to 1.5 in a view from above.
 NEAR_HEAD = 2.6  # a wrist is a hand's length (1.2) from what it touches, and that is up to 1.3 from between the ears
 LIFTED_DROP = 1.0
@@ -46,8 +52,8 @@ _HAND_PRESENCE = "handlandmarkcpu__hand_presence_score"
 
 
 class Landmarker(Protocol):
-    def find(self, picture: Image, from_above: bool) -> Body | None:
-        """The one upright person in a square picture."""
+    def find(self, picture: Image, from_above: bool, usual: Body | None) -> Body | None:
+        """The one upright person in a square picture. `usual` is how they have been sitting, if that is known."""
 
     def close(self) -> None: ...
 
@@ -59,10 +65,13 @@ class SeatLandmarker:
         self._pose = _RegionModel(_POSE_GRAPH, {"complexity": 1, "segmentation": False})
         self._hands = _HandFinder()
 
-    def find(self, picture: Image, from_above: bool) -> Body | None:
+    def find(self, picture: Image, from_above: bool, usual: Body | None) -> Body | None:
         rgb, side_px = _rgb(picture), len(picture)
-        whole = _Region(np.full(2, side_px / 2), side_px, np.array([0.0, -1.0]))
-        found = self._pose.run(rgb, whole).landmarks
+        middle, square_px = np.full(2, side_px / 2), float(side_px)
+        if usual:
+            square_px = float(np.clip(BODY_SQUARE * usual.head_px, *np.multiply(BODY_SQUARE_LIMITS, side_px)))
+            middle = usual.head + np.array([0, BODY_BELOW_HEAD * usual.head_px])
+        found = self._pose.run(rgb, _Region(middle, square_px, np.array([0.0, -1.0]))).landmarks
         return self._hands.add_to(Body(_points(found, side_px)), rgb, from_above) if found else None
 
     def close(self) -> None:
@@ -77,7 +86,7 @@ class AnywhereLandmarker:
         self._pose = _stock_pose()
         self._hands = _HandFinder()
 
-    def find(self, picture: Image, from_above: bool) -> Body | None:
+    def find(self, picture: Image, from_above: bool, usual: Body | None) -> Body | None:
         rgb = _rgb(picture)
         found = self._pose.process(rgb).pose_landmarks
         return self._hands.add_to(Body(_points(found, len(rgb))), rgb, from_above) if found else None
@@ -97,7 +106,7 @@ class StockLandmarker:
 
             self._hands = _Model(Hands(), _BLANK, "multi_hand_landmarks")
 
-    def find(self, picture: Image, from_above: bool) -> Body | None:
+    def find(self, picture: Image, from_above: bool, usual: Body | None) -> Body | None:
         rgb = _rgb(picture)
         pose, seen = self._pose.process(rgb).pose_landmarks, self._hands.process(rgb)
         if not pose:

@@ -52,6 +52,12 @@ def test_the_corners_alone_are_enough_and_an_ear_is_told_from_the_head():
     assert_seen(watch(bare, cut("ear")), [(1.6, "east", "touch_head"), (5.9, "east", "touch_ear")])
 
 
+@pytest.mark.parametrize("side_m", [0.65, 1.25])
+def test_players_much_smaller_or_larger_than_expected(side_m):
+    table = CORNERS.model_copy(update={"size": (side_m, side_m)})
+    assert_seen(watch(table, cut("corners")), IN_CORNERS)
+
+
 def test_frames_thinned_at_random_give_the_same_gestures():
     rng = np.random.default_rng(1)
     assert_seen(watch(CORNERS, (frame for frame in cut("corners") if rng.random() < 0.5)), IN_CORNERS, within_s=0.8)
