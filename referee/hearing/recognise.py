@@ -14,16 +14,17 @@ from referee.hearing.model import SpeechModel
 from referee.hearing.spotter import BOTH, NEITHER, OFF, ON, STEP_S
 from referee.media.frames import SAMPLE_RATE_HZ, Sound
 
-# These were chosen on synthetic speakers that the spotter had not been trained on, and never on the benchmark's.
-WORTH_READING = 0.05
-BOTH_WORDS = 0.6
-SAME_ONSET_S = 0.2
-OVERLAP_S = 0.8
-READ_BEFORE_S, READ_AFTER_S = 0.06, 1.0
-READING_NEUTRAL = -5.0
-READING_WEIGHT = 0.7
-READING_WORD_WEIGHT = 0.5
+WORTH_READING = 0.05  # a lower peak could not pass however well it read
+BOTH_WORDS = 0.6  # one unclear word splits its probability, so two peaks this high are two voices
+SAME_ONSET_S = 0.2  # the width of the spotter's mark: nearer onsets cannot be ordered
+OVERLAP_S = 0.8  # the length of a usual call
 SURE_ODDS = 5.0
+
+# By logistic regression, on synthetic speakers that a trial spotter had not been trained on (never the benchmark's).
+READ_BEFORE_S, READ_AFTER_S = 0.06, 1.0
+READING_WEIGHT = 0.4
+READING_NEUTRAL = -6.0  # the fit says -7 where half the marks are calls; at a table far fewer are
+SPOTTER_WORD_WEIGHT, READING_WORD_WEIGHT = 0.7, 0.55
 
 _PEAK_STEPS = 3  # the spotter's mark for one onset spreads this far to each side
 _NEVER = 1e-4  # no probability from the spotter is believed nearer than this to 0 or 1
@@ -96,7 +97,7 @@ def weigh(mark: Mark, read: dict[Call, float]) -> HeardCall | None:
     is_call = _log_odds(mark.presence, 1 - mark.presence) + READING_WEIGHT * (max(read.values()) - READING_NEUTRAL)
     if is_call <= 0:
         return None
-    is_word = _log_odds(mark.share, mark.rival_share)
+    is_word = SPOTTER_WORD_WEIGHT * _log_odds(mark.share, mark.rival_share)
     if not mark.overlapped:  # the decoder cannot say which of two voices it read
         is_word += READING_WORD_WEIGHT * (read[mark.call] - read[mark.call.flipped])
     return HeardCall(
