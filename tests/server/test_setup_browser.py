@@ -150,3 +150,23 @@ def test_a_low_camera_is_told_how_much_higher_to_go(at_table_step):
     mark_corners(page, [(500, 80), (1420, 80), (1420, 1000), (500, 1000)])
     expect(page.locator("#table .advice")).to_contain_text("North and South are out of view")
     expect(page.locator("#table .advice")).to_contain_text("cm higher")
+
+
+def test_a_card_is_given_a_name_of_the_familys_own_and_others_are_left_out(rig, server, open_page, tmp_path):
+    with MjpegServer(still_camera(tmp_path, cards_laid_out()), rate_hz=2) as phone:
+        rig.set_table(TABLE)
+        rig.watch(phone.url)
+        page = open_page(f"{server.url}setup")
+        go_on(page, "Which camera", "Set up")
+        go_on(page, "Show me your cards", "Cards")
+        press(page, "Look at the cards")
+        first, second, *others = page.get_by_label("This card's name").all()
+        second.select_option("blue")
+        for name, select in [(" <i>Holly ", first), (None, second)]:
+            page.evaluate("(name) => { window.prompt = () => name; }", name)
+            select.select_option(label="another name…")
+        for select in others:
+            select.select_option(label="not a card")
+        expect(page.get_by_text("No card is named back yet")).to_be_visible()
+        go_on(page, "Can I hear you", "Learn these")
+    assert rig.deck.kinds == ("<i>holly", "blue")

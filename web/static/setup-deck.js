@@ -2,6 +2,7 @@
 import { advise, find, make, onClick, post } from "./setup-page.js";
 
 const NO_CARDS = "I see no cards. Lay them flat and apart, inside the outline, and try again.";
+const EITHER = new Intl.ListFormat("en-GB", { type: "disjunction" });
 
 export class DeckTeacher {
   constructor(editor) {
@@ -52,7 +53,7 @@ export class DeckTeacher {
   tile({ key, name, picture }) {
     const tile = find("#found-card").content.firstElementChild.cloneNode(true);
     tile.querySelector("img").src = picture;
-    Object.assign(tile.querySelector("select"), { name: key, value: name });
+    Object.assign(tile.querySelector("select"), { name: key, value: name }).dataset.was = name;
     return tile;
   }
 
@@ -64,9 +65,10 @@ export class DeckTeacher {
         if ([...list.options].some((option) => option.value === name)) continue;
         list.querySelector("[data-other]").before(make("option", { value: name }, name));
       }
-      if (name) select.value = name;
-      else select.selectedIndex = select.length - 1;
+      select.value = name || select.dataset.was;
     }
+    select.dataset.was = select.value;
+    if (!select.value) select.selectedIndex = select.length - 1; // "another name…" has no value either
     select.closest("label").classList.toggle("left-out", !select.value);
     this.check();
   }
@@ -76,7 +78,7 @@ export class DeckTeacher {
     const names = Object.values(this.names);
     const box = JSON.parse(this.form.dataset.box);
     const wanted = names.filter((name) => box.includes(name)).length > names.length / 2 ? [...box, "back"] : ["back"];
-    const missing = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(wanted.filter((n) => !names.includes(n)));
+    const missing = EITHER.format(wanted.filter((name) => !names.includes(name)));
     const gaps = missing ? [`No card is named ${missing} yet. If your deck has one, fix a name or add it.`] : [];
     advise(this.form.querySelector(".advice"), [...this.pictureAdvice, ...gaps]);
   }

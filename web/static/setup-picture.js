@@ -56,7 +56,8 @@ export class Picture {
     const [width, height] = this.scene.size.map((side) => `${side * this.scale}px`);
     Object.assign(this.canvas.style, { left: `${this.origin[0]}px`, top: `${this.origin[1]}px`, width, height });
     const shadows = this.scene.lines.map(({ points }) => ({ points, look: "shadow" })); // for a white cloth
-    this.root.querySelector("svg").replaceChildren(...[...shadows, ...this.scene.lines].map((line) => this.polygon(line)));
+    const polygons = [...shadows, ...this.scene.lines].map((line) => this.polygon(line));
+    this.root.querySelector("svg").replaceChildren(...polygons);
     for (const [name, handle] of this.handles) {
       if (this.scene.marks.some((mark) => mark.name === name)) continue;
       handle.remove();

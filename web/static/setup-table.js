@@ -188,8 +188,8 @@ export class TableEditor {
   centreMarks() {
     const { centre } = this.table;
     return [0, 2].map((first) => {
-      const mark = { name: `centre ${first / 2 + 1}`, at: this.plane.toPicture(centre.slice(first)), look: "dot green" };
-      return this.handle(mark, (pixel) =>
+      const at = this.plane.toPicture(centre.slice(first));
+      return this.handle({ name: `centre ${first / 2 + 1}`, at, look: "dot green" }, (pixel) =>
         this.plane.toTable(pixel).forEach((value, axis) => {
           const [low, high] = first ? [centre[axis] + LEAST_CENTRE, 1] : [0, centre[axis + 2] - LEAST_CENTRE];
           centre[first + axis] = clamp(value, low, high);
@@ -208,7 +208,9 @@ export class TableEditor {
     const at = this.plane.toPicture(this.step === "practice" ? this.behind(seat, 0.08) : this.placeOf(seat));
     const mark = { name: `${seat}'s place`, at, look: `name ${teamOf(seat)}`, text };
     if (this.step !== "seats" || !this.table.places[seat]) return mark;
-    return this.handle(mark, (pixel) => (this.table.places[seat] = this.plane.toTable(pixel).map((v) => clamp(v, 0, 1))));
+    return this.handle(mark, (pixel) => {
+      this.table.places[seat] = this.plane.toTable(pixel).map((value) => clamp(value, 0, 1));
+    });
   }
 
   // The point that lies `by` beyond the edge nearest to a seat's place.
@@ -223,7 +225,8 @@ export class TableEditor {
     const { heads, picture } = this.table;
     const at = heads[seat] ?? this.plane.toPicture(this.behind(seat, HEAD_FROM_EDGE));
     const look = `head ${teamOf(seat)} ${heads[seat] ? "" : "unplaced"}`;
-    const mark = this.handle({ name: `${seat}'s head`, at, look, text: seat[0].toUpperCase() }, (to) => (heads[seat] = to));
+    const text = seat[0].toUpperCase();
+    const mark = this.handle({ name: `${seat}'s head`, at, look, text }, (pixel) => (heads[seat] = pixel));
     const drop = () => {
       if (heads[seat]?.some((value, axis) => value < 0 || value > picture[axis])) delete heads[seat];
       this.dropped();
