@@ -84,5 +84,5 @@ class TableWatcher:
             swaps=self._matcher.swaps(t, hurry=bool(hands)),
             unfinished_swaps=self._matcher.unfinished() if hands else [],
             hands=hands,
-            cards_in_places=sum(card.face_like for card in outer),
+            cards_in_places=sum(card.kind is not None for card in outer),
         )

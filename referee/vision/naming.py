@@ -9,7 +9,7 @@ import numpy as np
 
 from referee.game.rules import BACK, BUBBLE
 from referee.media.frames import Image
-from referee.vision.colours import CARD, balanced, describe
+from referee.vision.colours import CARD
 from referee.vision.variations import telling_ink
 
 # What the names mean to most people, as blue, green, red.
@@ -27,7 +27,8 @@ def propose_names(patches: Sequence[Image]) -> list[str]:
     """Assumes one card of each kind and a back. The back is the odd one out, and the bubble is what is left."""
     if len(patches) < 2:
         return [BACK] * len(patches)
-    faces = [(balanced(patch) * 230).clip(0, 255).astype(np.uint8) for patch in patches]
+    white = np.percentile([patch[CARD > 0] for patch in patches], 99, axis=(0, 1)) + 1  # one light for them all
+    faces = [(patch * (230 / white)).clip(0, 255).astype(np.uint8) for patch in patches]
     inks = np.array([telling_ink(face, [other for other in faces if other is not face]) for face in faces])
     costs = np.linalg.norm(_lab(inks)[:, None] - _lab(np.array(list(_COLOURS.values()))), axis=2)
     # Of two cards with one ink, such as a red bulb and a bubble bulb's red base, the plain bulb has more of it.
@@ -36,8 +37,10 @@ def propose_names(patches: Sequence[Image]) -> list[str]:
     if len(patches) <= len(_COLOURS):
         return names
 
-    looks = np.array([describe(balanced(patch)) for patch in patches])
-    back = int(np.median(np.linalg.norm(looks[:, None] - looks, axis=2), axis=1).argmax())
+    # Faces share their layout and most of their art, whichever way up they lie.
+    blurs = np.array([cv2.GaussianBlur(face, (0, 0), 2)[CARD > 0] for face in faces], np.float32)
+    apart = [np.median(np.abs(blurs[:, None] - turned).mean(axis=3), axis=2) for turned in (blurs, blurs[:, ::-1])]
+    back = int(np.median(np.min(apart, axis=0), axis=1).argmax())
     unnamed = set(range(len(patches))) - {back}
     names[back], costs[back] = BACK, np.inf
     for _ in _COLOURS:
