@@ -19,7 +19,7 @@ __all__ = ["HeardCall", "Listener"]
 
 SPEECH = 0.15  # Silero's usual 0.5 drops shouts in an echo, and a false alarm costs only one look
 NOTICED_WITHIN_S = 0.25  # how long Silero may take to react to a voice
-PAUSE_S = 0.35  # of silence ends an utterance; longer than the gap in "Lights... on!"
+PAUSE_S = 0.6  # of silence ends an utterance; longer than the gap in "Lights... on!"
 LONGEST_CALL_S = 1.3  # an onset is judged once this much has followed it, or a pause
 HOP_S = 0.6  # between looks in unbroken talk
 ONSET_DRIFT_S = 0.12  # two looks may place one onset this far apart, so each reaches back over the last one's edge

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,14 @@ _READ_S = 3  # Whisper expects 30 s. Padded only to this it babbles later on, bu
 _OPENING = ("<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>")
 _LIGHTS = (" Lights", " lights", " Light", " light")
 _WORDS = {Call.ON: (" on", " On", " ON"), Call.OFF: (" off", " Off", " OFF")}
+
+
+@dataclass(frozen=True)
+class Reading:
+    log_probability: dict[Call, float]
+    """That a transcript of the sound begins with each call."""
+    described: NDArray[np.float32]
+    """The encoder's output, which the decoder read."""
 
 
 class Whisper:
@@ -50,11 +59,8 @@ class Whisper:
         """The encoder's output, (frames, features), at 50 frames a second."""
         return np.array(self._encode(samples), np.float32)[0]
 
-    def read(self, samples: Samples) -> dict[Call, float]:
-        """For each call, the log probability that a transcript of `samples` begins with it.
-
-        There is no prompt: one that names the calls makes Whisper hear them in table talk.
-        """
+    def read(self, samples: Samples) -> Reading:
+        """How well `samples` read as each call. There is no prompt: one makes Whisper hear calls in table talk."""
         encoded = self._encode(np.pad(samples, (0, max(0, _READ_S * SAMPLE_RATE_HZ - len(samples)))))
         (result,) = self._model.generate(
             encoded,
@@ -65,7 +71,8 @@ class Whisper:
         )
         first, second = (np.array(logits) for logits in result.logits[0][:2])
         lights = _log_share(first, self._lights)
-        return {call: lights + _log_share(second, ids) for call, ids in self._words.items()}
+        calls = {call: lights + _log_share(second, ids) for call, ids in self._words.items()}
+        return Reading(calls, np.array(encoded, np.float32)[0])
 
     def _encode(self, samples: Samples) -> Any:
         mel = self._spectrogram(samples * (_PEAK / max(float(np.abs(samples).max()), 1e-6)), padding=0)

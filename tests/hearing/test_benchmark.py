@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -57,5 +59,5 @@ def test_the_report_covers_every_room(model, monkeypatch, capsys):
     calls = [Take(call, style, call, dry(call)) for style, call in zip(Style, list(Call) * 3, strict=False)]
     report(model, Cast(calls, [("New lights!", dry("new-lights"))], [dry("talk")]), seed=0)
     printed = capsys.readouterr().out
-    assert "100.0%" in next(line for line in printed.splitlines() if Room.CLEAN in line).split("%")[0] + "%"
+    assert re.search(r"clean\W+100\.0%", printed)
     assert all(text in printed for text in [*Room, "0.8 s", "CPU seconds"])

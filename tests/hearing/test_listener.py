@@ -30,9 +30,8 @@ def test_a_singular_light_is_a_call(model):
 
 
 def test_a_call_inside_a_sentence_is_timed_at_its_own_first_word(model):
-    ((word, t),) = hear(model, chunks(track(4, (1, "sentence-on"))))
-    assert word == "on"
-    assert 1.3 < t < 2.2
+    lights_s = 1.26  # by the synthesiser's own alignment
+    assert hear(model, chunks(track(4, (1, "sentence-on")))) == [("on", at(1 + lights_s))]
 
 
 @pytest.mark.parametrize("name", ["new-lights", "lights-out", "right-on", "hands-off", "countdown", "talk"])
@@ -81,9 +80,9 @@ def test_silence_is_decided_at_once_and_a_call_soon_after_it_ends(model):
     end = 3 + len(utterance("on")) / SAMPLE_RATE_HZ
     for sound in chunks(track(7, (3, "on"))):
         known += [sound.end for _ in listener.hear(sound)]
-        if not 3 < sound.end < end + 0.8:
+        if not 3 < sound.end < end + 1.0:
             assert sound.end - listener.decided_until < 0.42
-    assert known == [pytest.approx(end + 0.4, abs=0.4)]
+    assert known == [pytest.approx(end + 0.5, abs=0.5)]
 
 
 def test_a_call_that_fills_the_whole_recording(model):

@@ -29,7 +29,7 @@ def test_a_faint_peak_is_not_worth_reading():
 
 def test_a_split_vote_is_one_doubtful_call():
     (mark,) = marks_in(spotted((25, ON, 0.55), (25, OFF, 0.44)), 0)
-    heard = weigh(mark, {Call.ON: -2, Call.OFF: -2})
+    heard = weigh(mark, mark, {Call.ON: -1, Call.OFF: -2.5})
     assert (heard.call, heard.sure) == ("on", False)
     assert heard.confidence < 0.6
 
@@ -37,7 +37,7 @@ def test_a_split_vote_is_one_doubtful_call():
 def test_both_words_at_once_share_an_onset_and_keep_their_words():
     marks = marks_in(spotted((25, BOTH, 0.95)), 0)
     assert sorted(summary(marks)) == [("off", 1.02), ("on", 1.02)]
-    assert {weigh(mark, {Call.ON: -1, Call.OFF: -30}).call for mark in marks} == {"on", "off"}
+    assert {weigh(mark, mark, {Call.ON: -1, Call.OFF: -30}).call for mark in marks} == {"on", "off"}
 
 
 def test_two_onsets_apart_are_two_marks_in_order():
@@ -45,12 +45,14 @@ def test_two_onsets_apart_are_two_marks_in_order():
 
 
 def test_the_decoder_can_veto_a_mark_or_save_a_weak_one():
-    assert weigh(Mark(1, Call.ON, 0.8, 0.8, 0), {Call.ON: -20, Call.OFF: -22}) is None
-    assert weigh(Mark(1, Call.ON, 0.4, 0.4, 0), {Call.ON: -0.2, Call.OFF: -8}).sure
+    strong, weak = Mark(1, Call.ON, 0.8, 0), Mark(1, Call.ON, 0.4, 0)
+    assert weigh(strong, strong, {Call.ON: -20, Call.OFF: -22}) is None
+    assert weigh(weak, weak, {Call.ON: -0.2, Call.OFF: -8}).sure
 
 
 def test_opinions_that_disagree_on_the_word_become_a_question():
-    assert not weigh(Mark(1, Call.ON, 1, 0.95, 0.05), {Call.ON: -5, Call.OFF: -1}).sure
+    mark = Mark(1, Call.ON, 0.95, 0.05)
+    assert not weigh(mark, mark, {Call.ON: -4, Call.OFF: -1}).sure
 
 
 @pytest.mark.parametrize(
@@ -64,4 +66,4 @@ def test_opinions_that_disagree_on_the_word_become_a_question():
 )
 def test_a_known_call_accounts_for_one_mark(marks, left):
     known = [HeardCall(1.0, Call.ON, True, 1)]
-    assert summary(without_known([Mark(t, call, 1, 1, 0) for call, t in marks], known)) == left
+    assert summary(without_known([Mark(t, call, 1, 0) for call, t in marks], known)) == left

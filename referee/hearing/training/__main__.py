@@ -18,8 +18,8 @@ from referee.hearing.training.scenes import Stage
 
 def train(
     out: Annotated[Path, typer.Argument(dir_okay=False, help="Where to write the weights.")],
-    scenes: Annotated[int, typer.Option(min=200)] = 9000,
-    epochs: Annotated[int, typer.Option(min=1)] = 12,
+    scenes: Annotated[int, typer.Option(min=200)] = 6000,
+    epochs: Annotated[int, typer.Option(min=1)] = 8,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Train the spotter on synthetic scenes."""

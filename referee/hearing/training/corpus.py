@@ -143,5 +143,5 @@ def _near_miss(rng: np.random.Generator) -> str:
 
 
 def _is_intelligible(whisper: Whisper, utterance: Utterance, call: Call) -> bool:
-    read = whisper.read(utterance.samples[round(utterance.onset_s * SAMPLE_RATE_HZ) :])
+    read = whisper.read(utterance.samples[round(utterance.onset_s * SAMPLE_RATE_HZ) :]).log_probability
     return read[call] > max(_INTELLIGIBLE, read[call.flipped])
