@@ -57,7 +57,7 @@ class Whisper:
 
     def describe(self, samples: Samples) -> NDArray[np.float32]:
         """The encoder's output, (frames, features), at 50 frames a second."""
-        return np.array(self._encode(samples), np.float32)[0]
+        return np.array(self._encode(samples), np.float32).squeeze(0)
 
     def read(self, samples: Samples) -> Reading:
         """How well `samples` read as each call. There is no prompt: one makes Whisper hear calls in table talk."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from referee.hearing.training.speakers import resampled, rms
 from referee.hearing.whisper import Samples
@@ -68,9 +69,11 @@ def room_echo(rng: np.random.Generator) -> Samples:
     t = np.arange(round(reverberation_s * SAMPLE_RATE_HZ)) / SAMPLE_RATE_HZ
     hiss = rng.normal(size=len(t))
     dull = np.convolve(hiss, np.ones(4) / 2, "same") * rng.random()
-    response = dull * 10 ** (-3 * t / reverberation_s) + hiss * 10 ** (-rng.uniform(3, 4.5) * t / reverberation_s)
+    response: NDArray[np.float64] = dull * 10 ** (-3 * t / reverberation_s) + hiss * 10 ** (
+        -rng.uniform(3, 4.5) * t / reverberation_s
+    )
     response[rng.integers(30, 500, 6)] += rng.normal(0, 6, 6)
-    response *= gain(rng, -10, 5) / np.linalg.norm(response)
+    response = response * (gain(rng, -10, 5) / float(np.linalg.norm(response)))
     response[0] = 1
     return np.asarray(response, np.float32)
 
