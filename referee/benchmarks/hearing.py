@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def hearing(
-    takes: Annotated[int, typer.Option(min=1, max=20, help="How often each voice says each call in each style.")] = 2,
+    takes: Annotated[int, typer.Option(min=1, max=20, help="How often each voice says each call in each style.")] = 1,
     seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Chooses the voices' delivery and the noise.")] = 0,
     speech_model: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A folder holding openai/whisper-tiny, instead of fetching it.")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 
 from referee.hearing.training.speakers import resampled, rms
 from referee.hearing.whisper import Samples
@@ -69,8 +68,8 @@ def room_echo(rng: np.random.Generator) -> Samples:
     t = np.arange(round(reverberation_s * SAMPLE_RATE_HZ)) / SAMPLE_RATE_HZ
     hiss = rng.normal(size=len(t))
     dull = np.convolve(hiss, np.ones(4) / 2, "same") * rng.random()
-    response: NDArray[np.float64] = dull * 10 ** (-3 * t / reverberation_s) + hiss * 10 ** (
-        -rng.uniform(3, 4.5) * t / reverberation_s
+    response = np.asarray(
+        dull * 10 ** (-3 * t / reverberation_s) + hiss * 10 ** (-rng.uniform(3, 4.5) * t / reverberation_s), np.float64
     )
     response[rng.integers(30, 500, 6)] += rng.normal(0, 6, 6)
     response = response * (gain(rng, -10, 5) / float(np.linalg.norm(response)))
