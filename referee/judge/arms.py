@@ -19,6 +19,7 @@ DIFFERENT = 0.2  # of a cell's brightness: less is noise, or a soft shadow
 NOISE_LEVELS = 7
 ISLAND_SETTLES_S = 0.12  # something still that does not reach the table's edge is a card, or where one was
 ARM_SETTLES_S, ARM_IN_CENTRE_SETTLES_S = 2.5, 20.0
+COMMON_SHARE = 0.01
 COVERED_SHARE = 0.2
 REMEMBER_S = 12.0
 
@@ -39,6 +40,7 @@ class Arms:
         self._view = view
         grid = view.table_grid(view.sketch_wh)
         self._edge = (np.abs(grid - 0.5).max(axis=2) > 0.47) | _outside_picture(view, grid)
+        self._inner = np.abs(grid - 0.5).max(axis=2) < 0.35
         places = np.array([view.table.place(seat) for seat in Seat])
         self._seats = np.linalg.norm(grid[:, :, None] - places, axis=3).argmin(axis=2)
         left, top, right, bottom = view.table.centre
@@ -65,7 +67,8 @@ class Arms:
         at_edge, in_centre = (np.bincount(parts[zone], minlength=count) > 0 for zone in (self._edge, self._centre))
         settles_s = np.where(at_edge, np.where(in_centre, ARM_IN_CENTRE_SETTLES_S, ARM_SETTLES_S), ISLAND_SETTLES_S)
         settles_s[0] = ISLAND_SETTLES_S  # specks too small to be part of anything
-        settled = t - self._moved_at >= settles_s[parts]
+        like_table = _common_colours(sketch, self._inner & ~self._foreign)
+        settled = t - self._moved_at >= np.where(like_table, ISLAND_SETTLES_S, settles_s[parts])
         cv2.accumulateWeighted(now, self._resting, 1, (foreign & settled).view(np.uint8))
         cv2.accumulateWeighted(now, self._resting, 0.03, (joined == 0).view(np.uint8))
         self._foreign = foreign & ~settled
@@ -103,6 +106,13 @@ class Arms:
             return np.zeros(len(Seat))
         weights = np.exp((steps.min() - steps) / 12)
         return np.asarray(weights / weights.sum())
+
+
+def _common_colours(sketch: Image, among: Mask) -> Mask:
+    """The cells whose colour is common `among` others. It tells the table, bared by a card or a hand, from an arm."""
+    coarse = (sketch >> 4).astype(np.uint16)
+    colours = coarse[..., 0] << 8 | coarse[..., 1] << 4 | coarse[..., 2]
+    return np.asarray(np.bincount(colours[among], minlength=2**12)[colours] > COMMON_SHARE * np.count_nonzero(among))
 
 
 def _share(mask: Mask, within: Mask) -> float:

@@ -108,9 +108,9 @@ class CardTracker:
         for index, seen in enumerate(sightings):
             guess = self._guess(seen.scores)
             for card in self._cards:
-                apart = seen.box.distance(card.box) / max(card.box.length, seen.box.length)
+                apart = min(map(seen.box.distance, (card.box, card.home or card.box))) / seen.box.length
                 other_kind = guess and guess.kind and card.kind and guess.kind != card.kind
-                if apart < SAME_CARD and not other_kind:
+                if not other_kind and (apart < SAME_CARD or _part_of(seen.box, card.home)):
                     pairs.append((apart, index, card))
         matched: dict[Card, int] = {}
         for _, index, card in sorted(pairs, key=lambda pair: pair[0]):
@@ -137,6 +137,11 @@ class CardTracker:
     def _never_in_a_hand(self, seen: Sighting) -> bool:
         guess = self._guess(seen.scores)
         return guess is not None and guess.kind in NEVER_IN_A_HAND
+
+
+def _part_of(box: Box, home: Box | None) -> bool:
+    """Fingers or a passing card can leave only one end of a settled card in sight."""
+    return home is not None and box.shared_area(home) > 0.6 * box.area
 
 
 def _lies_on(other: Card, card: Card) -> bool:

@@ -85,9 +85,9 @@ class SwapMatcher:
 
 
 def _same_card(take: _Half, give: _Half) -> bool:
-    """A card that was lost from sight and found again where it was."""
-    near = take.card.box.distance(give.card.box) < 0.3 * take.card.box.length
-    return near and give.t > take.t and take.card.likeliest == give.card.likeliest
+    """A card that was lost from sight and found again where it was, or that one player moved."""
+    near = take.card.box.distance(give.card.box) < 0.4 * take.card.box.length and give.t > take.t
+    return take.card.likeliest == give.card.likeliest and (near or _fit(take, give) > 0.5)
 
 
 def _fit(take: _Half, give: _Half) -> float:
