@@ -1,9 +1,10 @@
 """A real Chromium for the tests of the pages. Import the fixtures into a conftest."""
 
 import shutil
+from contextlib import suppress
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 TV = {"width": 1280, "height": 720}
 PHONE = {"width": 390, "height": 844}
@@ -20,9 +21,13 @@ expect.set_options(timeout=30_000)  # a busy machine must not fail a test
 
 
 def launch(playwright):
-    """The system's Chromium or Chrome, which plays H.264, or else Playwright's own."""
-    found = next(filter(None, map(shutil.which, NAMES)), None)
-    return playwright.chromium.launch(executable_path=found, args=QUIET)
+    """The system's Chromium, Chrome or Edge. Playwright's own would need a download, and does not play H.264."""
+    if found := next(filter(None, map(shutil.which, NAMES)), None):
+        return playwright.chromium.launch(executable_path=found, args=QUIET)
+    for channel in ("chrome", "msedge"):  # on Windows and macOS they are not on the path
+        with suppress(Error):
+            return playwright.chromium.launch(channel=channel, args=QUIET)
+    return pytest.skip("needs Chrome, Chromium or Edge")
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ from referee.errors import RefereeError
 
 def train(
     run: Annotated[Path, typer.Option(metavar="DIR", help="For the checkpoint and cards.onnx.")] = Path("runs/cards"),
-    steps: Annotated[int, typer.Option(min=1, help="Batches of 16 scenes.")] = 15_000,
+    steps: Annotated[int, typer.Option(min=1, help="Batches of 16 scenes.")] = 16_000,
     seed: int = 0,
     photos: Annotated[Path | None, typer.Option(metavar="DIR", help="Real photos, with a labels.json.")] = None,
     textures: Annotated[Path | None, typer.Option(metavar="DIR", help="Photos of table tops.")] = None,

@@ -22,6 +22,7 @@ GONE_S = 0.25
 PASSING_FORGOTTEN_S = 0.6
 TRAIL_S = 12.0
 FACE_LIKE = 0.3  # the score for some kind below which a thing is hardly a card of this deck
+LEANS = 0.2  # the lead for another kind at which a sighting is taken for another card
 SCORES_REMEMBERED = 6
 
 
@@ -56,6 +57,11 @@ class Card:
     def face_like(self) -> bool:
         """Looks like one of the deck's bulbs, even if it is not clear which."""
         return self.scores is None or (self.likeliest not in NEVER_IN_A_HAND and self.scores.max() >= FACE_LIKE)
+
+    @property
+    def back_like(self) -> bool:
+        """Looks like a back or a scoring card, even if that is not sure."""
+        return self.scores is not None and self.likeliest in NEVER_IN_A_HAND and self.scores.max() >= FACE_LIKE
 
 
 @dataclass(frozen=True)
@@ -92,7 +98,10 @@ class CardTracker:
             elif scan and scan.region.holds(card.box):
                 card.missing_since = t if card.missing_since is None else card.missing_since
                 hidden = covered(card.box) and not any(_lies_on(other, card) for other in matched)
-                card.bare_since = None if hidden else t if card.bare_since is None else card.bare_since
+                if not hidden and card.bare_since is None:
+                    card.bare_since = t
+                elif hidden and card.bare_since is not None and t - card.bare_since < GONE_S / 2:
+                    card.bare_since = None  # a mere glimpse between two fingers; after longer, it is the next arm
             elif card.home and card.missing_since is None:
                 card.last_seen = t  # nothing changed there
         for index in sorted(set(range(len(sightings))) - set(matched.values())):
@@ -109,7 +118,7 @@ class CardTracker:
             guess = self._guess(seen.scores)
             for card in self._cards:
                 apart = min(map(seen.box.distance, (card.box, card.home or card.box))) / seen.box.length
-                other_kind = guess and guess.kind and card.kind and guess.kind != card.kind
+                other_kind = guess and card.kind not in (None, guess.likeliest) and guess.confidence > LEANS
                 if not other_kind and (apart < SAME_CARD or _part_of(seen.box, card.home)):
                     pairs.append((apart, index, card))
         matched: dict[Card, int] = {}

@@ -62,12 +62,15 @@ class Places:
         """The hands at rest among `cards`, which have settled outside the centre. The earliest is first."""
         self._sort_out_discards(cards)
         since = self._ignore_until if called is None else max(self._ignore_until, called - BEFORE_CALL_S)
-        by_seat: dict[Seat, list[Card]] = {}
+        by_seat: dict[Seat, list[list[Card]]] = {}
         for group in _groups([c for c in cards if c.arrived > since and c not in self._discards and _is_card(c)]):
             middle = np.mean([self._view.on_table(card.box) for card in group], axis=0)
-            by_seat.setdefault(self._view.table.nearest_seat(*middle), []).extend(group)
+            by_seat.setdefault(self._view.table.nearest_seat(*middle), []).append(group)
         hands = []
-        for seat, laid in by_seat.items():
+        for seat, groups in by_seat.items():
+            # Four that lie together are the hand, whatever else has strayed into the same place.
+            fours = [group for group in groups if len(group) == HAND_SIZE]
+            laid = [card for group in fours or groups for card in group]
             latest = max(card.arrived for card in laid)
             laid = [card for card in laid if called is not None or card.arrived > latest - LAID_WITHIN_S]
             if _at_rest(t, laid, called is not None) and not any(stirred_since(c.box, t - UNSTIRRED_S) for c in laid):
@@ -77,7 +80,7 @@ class Places:
     def _sort_out_discards(self, cards: list[Card]) -> None:
         self._discards &= set(cards)
         for card in cards:
-            just_swept = -1 < card.arrived - self._swept_at < SWEPT_WITHIN_S and card not in self._discards
+            just_swept = abs(card.arrived - self._swept_at) < SWEPT_WITHIN_S and card not in self._discards
             if just_swept and (self._swept[card.likeliest] > 0 or card.kind is None):
                 self._swept[card.likeliest] -= 1
                 self._discards.add(card)
@@ -91,7 +94,7 @@ class Places:
 
 
 def _is_card(card: Card) -> bool:
-    return card.face_like or card.strength >= UNKNOWN_CARD_STRENGTH
+    return card.face_like or (card.strength >= UNKNOWN_CARD_STRENGTH and not card.back_like)
 
 
 def _groups(cards: list[Card]) -> list[list[Card]]:

@@ -27,7 +27,8 @@ def evidence(card: Card, taken: bool, view: TopView, arms: Arms, trail: Iterable
     start = card.last_seen if taken else card.arrived
     # A card that was hidden first may have gone at any time until its place was seen to be bare.
     end = min(card.bare_since or start, start + 3) if taken else start
-    glimpses = [g for g in trail if g.card is not card and g.card.likeliest == card.likeliest and g.card.face_like]
+    alike = (g for g in trail if g.card.likeliest == card.likeliest and g.card.face_like)
+    glimpses = [g for g in alike if not (g.card.home and view.table.in_centre(*view.on_table(g.card.home)))]
     if taken:
         journey = [g for g in glimpses if start < g.t <= end + JOURNEY_S]
     else:

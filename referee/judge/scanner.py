@@ -71,7 +71,14 @@ class Scanner:
             for box in boxes
             if region.holds(placed := box.moved(crop.left, crop.top))
         ]
+        self._lengths_px.extend(seen.box.length for seen in sightings if self._is_yardstick(seen))
+        if due.all() and not sightings:
+            self._lengths_px.clear()  # in case something that is no card set the size
         return Scan(region, sightings)
+
+    def _is_yardstick(self, seen: Sighting) -> bool:
+        named = self._deck is None or seen.scores is None or self._deck.guess(seen.scores).sure
+        return named and seen.box.score >= CLEARLY_SEEN
 
     def _due(self, t: float, sketch: Image) -> Mask:
         if self._plain or t >= self._everything_at + EVERYTHING_EVERY_S:
@@ -96,7 +103,8 @@ class Scanner:
             # Until cards have been measured, try two sizes in turn.
             self._guess_small = not self._guess_small
             scale = min(1, (560 if self._guess_small else 1200) / max(self._view.size_wh))
-        resized = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA if scale < 0.6 else 1)
+        resized = cv2.resize(
+            picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA if scale < 0.6 else cv2.INTER_LINEAR
+        )
         boxes = [box.scaled(1 / scale) for box in self._detector.find(np.asarray(resized)) if box.score >= SEEN]
-        self._lengths_px.extend(box.length for box in boxes if box.score >= CLEARLY_SEEN)
         return whole_cards([box for box in boxes if not length_px or 0.6 < box.length / length_px < 1.5])

@@ -87,7 +87,7 @@ class SwapMatcher:
 def _same_card(take: _Half, give: _Half) -> bool:
     """A card that was lost from sight and found again where it was, or that one player moved."""
     near = take.card.box.distance(give.card.box) < 0.4 * take.card.box.length and give.t > take.t
-    return take.card.likeliest == give.card.likeliest and (near or _fit(take, give) > 0.5)
+    return take.card.likeliest == give.card.likeliest and (near or _fit(take, give) > SURE_OF_SEAT)
 
 
 def _fit(take: _Half, give: _Half) -> float:

@@ -95,7 +95,7 @@ def _deal(canvas: Canvas, rng: Rng, width_px: float) -> None:
     face, back, view = art.deck(rng), art.back(rng), _viewpoint(rng)
     taken = [card.mean(axis=0) for card in canvas.cards]
     for _ in range(int(rng.uniform(0.5, 1.6) * min(9, 260 / width_px))):
-        arrange = pick(rng, [_single] * 6 + [_grid, _grid, _overlapping_row, _overlapping_row, _fan, _pile])
+        arrange = pick(rng, [_single] * 5 + [_overlapping_row] * 5 + [_grid, _grid, _fan, _fan, _pile])
         face_down = rng.random() < (0.6 if arrange in (_fan, _pile) else 0.1)
         origin, turn = rng.uniform(0.08, 0.92, 2) * SIDE_PX, rng.uniform(0, 2 * np.pi)
         if rng.random() < 0.35:
@@ -104,10 +104,12 @@ def _deal(canvas: Canvas, rng: Rng, width_px: float) -> None:
         room_px = width_px * rng.uniform(0.9, 1.7)
         if any(np.hypot(*(centre - other)) < room_px for centre, _ in group for other in taken):
             continue
+        faces = [back if face_down else face()]
+        faces += [face()] * (not face_down and rng.random() < 0.6)  # a shown hand is often four of a kind
         for centre, angle in group:
             taken.append(centre)
             corners = cv2.perspectiveTransform(paint.rectangle(centre, width_px, width_px * aspect, angle)[None], view)
-            image = cv2.convertScaleAbs(back if face_down else face(), alpha=rng.uniform(0.93, 1.02))
+            image = cv2.convertScaleAbs(pick(rng, faces), alpha=rng.uniform(0.96, 1.02))
             canvas.lay_card(np.asarray(image, np.uint8), np.asarray(corners[0], np.float64), radius)
 
 
@@ -132,7 +134,7 @@ def _grid(rng: Rng, aspect: float) -> list[Placement]:
 
 
 def _overlapping_row(rng: Rng, aspect: float) -> list[Placement]:
-    count, step = pick(rng, [2, 2, 3, 4, 4, 4, 5]), pick(rng, [1, -1]) * rng.uniform(0.3, 0.9)
+    count, step = pick(rng, [2, 2, 3, 4, 4, 4, 5]), pick(rng, [1, -1]) * rng.uniform(0.32, 1)
     slope, wobble = pick(rng, [0, 0, rng.normal(0, 0.5)]), rng.uniform(0.01, 0.14)
     along = (np.arange(count) - (count - 1) / 2) * step
     return [(np.array([x, x * slope + rng.normal(0, wobble)]), rng.normal(0, wobble)) for x in along]
