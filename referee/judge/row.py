@@ -55,7 +55,7 @@ class CentreRow:
         return RowChange(given, taken)
 
     def may_be_sweeping(self, kinds: Cards) -> bool:
-        """Whether cards of these `kinds` that have turned up elsewhere may be the row's own, not yet known to be gone."""
+        """Whether `kinds`, which turned up elsewhere, may be the row's own cards, not yet known to be gone."""
         missing = Counter(card.likeliest for card in self.cards if card.missing_since is not None)
         return (missing & Counter(kinds)).total() >= HAND_SIZE - 1
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import secrets
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +13,7 @@ from referee.errors import RefereeError
 from referee.game.events import Names
 from referee.game.rules import HouseRules
 from referee.game.seats import Seat, Team
-from referee.media.files import read_typed_text, replacing
+from referee.media.files import replacing, require_file
 
 MAX_NAME_LENGTH = 24  # what fits on the TV
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_NAME_LENGTH)]
@@ -39,10 +40,12 @@ class Settings(BaseModel):
 
 
 def read_settings(path: Path) -> Settings:
+    require_file(path, "settings file")
     try:
-        return Settings.model_validate_json(read_typed_text(path, "settings file"))
-    except ValidationError as error:
-        raise RefereeError(f"{path}: {first_problem(error)}. Mend the file, or delete it to set up again.") from error
+        return Settings.model_validate(json.loads(path.read_bytes()))  # `json` knows the encodings that Notepad saves
+    except ValueError as error:
+        problem = first_problem(error) if isinstance(error, ValidationError) else error
+        raise RefereeError(f"{path}: {problem}. Mend the file, or delete it to set up again.") from error
 
 
 def write_settings(path: Path, settings: Settings) -> None:

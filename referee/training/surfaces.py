@@ -33,7 +33,7 @@ def wood(rng: Rng, size_wh: tuple[int, int]) -> Image:
 def felt(rng: Rng, size_wh: tuple[int, int]) -> Image:
     colour = pick(rng, [any_colour(rng), paint.dark(rng), hsv(rng.uniform(0.3, 0.5), 0.7, rng.uniform(0.3, 0.7))])
     nap = noise(rng, size_wh, (150, 150)) * rng.uniform(0, 0.08) + noise(rng, size_wh, (3, 9)) * rng.uniform(0, 0.08)
-    image = paint.lit(paint.filled(size_wh, colour), 1 + nap)
+    image = paint.lit(paint.filled(size_wh, colour), np.asarray(1 + nap, np.float32))
     if rng.random() < 0.25:
         ink = any_colour(rng)
         paint.write(image, rng, (rng.uniform(0, 90), rng.uniform(0, size_wh[1])), rng.uniform(8, 30), ink, 12)

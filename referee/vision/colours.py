@@ -88,7 +88,7 @@ def _evenly_lit(face: NDArray[np.float32]) -> NDArray[np.float32]:
 
 def describe(face: NDArray[np.float32], mask: Image = _FACE) -> Vector:
     """How much of each colour a `balanced` patch has."""
-    hsv = cv2.cvtColor(face, cv2.COLOR_BGR2HSV)
+    hsv = np.asarray(cv2.cvtColor(face, cv2.COLOR_BGR2HSV), np.float32)
     hsv[..., 1] = np.sqrt(hsv[..., 1])
     hsv[..., 2] = np.minimum(hsv[..., 2], _BRIGHTEST)
     (inks, greys), (outer_inks, outer_greys) = _count(hsv, mask), _count(hsv, mask & _OUTSKIRTS)

@@ -33,7 +33,7 @@ def seen_again(patch: Image, rng: Rng) -> Image:
     if rng.random() < 0.4:
         # Glare adds to the light, not to the pixel's value, so it greys dark inks long before pale ones.
         glare = (rng.uniform(0, 0.55) + _slope(rng) * np.float32(rng.uniform(0, 0.25))).clip(0) * white.max()
-        face = cv2.magnitude(face, cv2.merge([glare.astype(np.float32)] * 3))
+        face = np.asarray(cv2.magnitude(face, cv2.merge([glare.astype(np.float32)] * 3)), np.float32)
     warmth, slope = rng.normal(0.1, 0.2), _slope(rng)
     gains = np.exp([-warmth, rng.normal(0, 0.04), warmth / 2]) * rng.uniform(0.45, 1.1)
     shading = rng.normal(0, 0.08) + rng.normal(0, 0.015, 3)

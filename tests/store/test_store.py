@@ -78,6 +78,16 @@ def test_the_log_cannot_be_rewritten(store):
         other.execute("UPDATE events SET name = 'x'")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_names_come_back_exactly_as_typed_however_the_settings_were_saved(tmp_path, encoding):
+    with Store(tmp_path) as store:
+        store.change_settings(teams={"east-west": "“Bulbs” №1"})
+    path = tmp_path / "settings.json"
+    path.write_text(path.read_text(encoding="utf-8"), encoding=encoding)
+    with Store(tmp_path) as store:
+        assert store.settings.names.team(Team.EAST_WEST) == "“Bulbs” №1"
+
+
 def test_a_name_that_is_too_long_is_refused_and_nothing_changes(store):
     with pytest.raises(RefereeError, match="24 characters"):
         store.change_settings(muted=True, players={"north": "x" * 25})
