@@ -21,6 +21,8 @@ from referee.vision.top_view import Region, TopView
 SEEN = 0.35  # a lower score than a still needs, since a card must also be found there frame after frame
 CLEARLY_SEEN = 0.8
 DETECT_AT_LENGTH_PX = 44  # cards are shrunk to this for the detector; larger costs more and finds no more
+CLOSE_LOOK_PX, CLOSE_LOOK_SHARE = (44, 60, 80), 0.08  # three sizes, for at most this much of the table
+SMALL_GUESS_PX = 560
 NEAR_CENTRE = 0.1  # of the table: cards are followed frame by frame this far outside the centre zone
 PLACES_EVERY_S = 0.3  # players' hands never keep still, so their places are looked at less often
 EVERYTHING_EVERY_S = 2.0
@@ -52,7 +54,8 @@ class Scanner:
         self._lengths_px: deque[float] = deque(maxlen=60)
         self._guess_small = True
 
-    def scan(self, t: float, image: Image, sketch: Image, unsettled: Iterable[Box]) -> Scan | None:
+    def scan(self, t: float, image: Image, sketch: Image, unsettled: Iterable[Box], hand_due: bool) -> Scan | None:
+        """While `hand_due`, a small change is looked at closely, since overlapping cards are hard to count."""
         due = self._due(t, sketch)
         for box in unsettled:
             due |= self._view.cells(box, grown=0.5)
@@ -63,9 +66,10 @@ class Scanner:
         changed = np.array([x, y, x + width, y + height]) * self._view.cell_px
         length_px = median(self._lengths_px) if self._lengths_px else None
         reach_px = length_px or max(self._view.size_wh) / 10
-        region, crop = self._around(changed, 0.4 * reach_px), self._around(changed, 1.1 * reach_px)
+        closely = hand_due and width * height < CLOSE_LOOK_SHARE * due.size
+        region, crop = (self._around(changed, (lengths + 0.4 * closely) * reach_px) for lengths in (0.4, 1.1))
         picture = self._view.crop(image, crop)
-        boxes = self._find(picture, length_px)
+        boxes = self._find(picture, length_px, closely)
         sightings = [
             Sighting(placed, self._deck.scores(picture, box, boxes) if self._deck else None)
             for box in boxes
@@ -88,23 +92,20 @@ class Scanner:
         if t >= self._places_at + PLACES_EVERY_S:
             self._places_at = t
             return changed
-        return np.asarray(changed & self._near_centre)
+        return np.asarray(changed & self._near_centre & bool(self._lengths_px))
 
     def _around(self, changed: np.typing.NDArray[np.float64], reach_px: float) -> Region:
         grown = (changed + np.array([-1, -1, 1, 1]) * reach_px).clip(0, self._view.size_wh * 2)
         return Region(*map(int, grown))
 
-    def _find(self, picture: Image, length_px: float | None) -> list[Box]:
+    def _find(self, picture: Image, length_px: float | None, closely: bool) -> list[Box]:
         if self._plain:
-            scale = 1.0
+            scales = [1.0]
         elif length_px:
-            scale = min(1.25, DETECT_AT_LENGTH_PX / length_px)
+            scales = [length / length_px for length in (CLOSE_LOOK_PX if closely else [DETECT_AT_LENGTH_PX])]
         else:
             # Until cards have been measured, try two sizes in turn.
             self._guess_small = not self._guess_small
-            scale = min(1, (560 if self._guess_small else 1200) / max(self._view.size_wh))
-        resized = cv2.resize(
-            picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA if scale < 0.6 else cv2.INTER_LINEAR
-        )
-        boxes = [box.scaled(1 / scale) for box in self._detector.find(np.asarray(resized)) if box.score >= SEEN]
+            scales = [min(1, SMALL_GUESS_PX / max(self._view.size_wh)) if self._guess_small else 1]
+        boxes = [box for box in self._detector.find_at_scales(picture, scales) if box.score >= SEEN]
         return whole_cards([box for box in boxes if not length_px or 0.6 < box.length / length_px < 1.5])

@@ -59,7 +59,9 @@ class TableWatcher:
             self._places.ignore_until(t)
         sketch = view.sketch(frame.image)
         self._arms.see(t, sketch)
-        self._tracker.see(t, self._scanner.scan(t, frame.image, sketch, self._tracker.unsettled(t)), self._arms.covers)
+        hand_due = called is not None and round_ended is None
+        scan = self._scanner.scan(t, frame.image, sketch, self._tracker.unsettled(t), hand_due)
+        self._tracker.see(t, scan, self._arms.covers)
 
         settled = self._tracker.settled
         central = [card for card in settled if view.table.in_centre(*view.on_table(card.home or card.box))]

@@ -11,12 +11,11 @@ T = TypeVar("T")
 
 
 class Worker(Generic[T]):
-    """Keeps the newest `backlog` items that it has not got to, and counts those that it drops."""
+    """Of the items that it has not got to, keeps the newest `backlog`."""
 
     def __init__(
         self, name: str, work: Callable[[T], None], crashed: Callable[[Exception], None], backlog: int
     ) -> None:
-        self.dropped = 0
         self._work, self._crashed = work, crashed
         self._waiting: deque[T] = deque(maxlen=backlog)
         self._changed = threading.Condition()
@@ -26,7 +25,6 @@ class Worker(Generic[T]):
 
     def offer(self, item: T) -> None:
         with self._changed:
-            self.dropped += len(self._waiting) == self._waiting.maxlen
             self._waiting.append(item)
             self._changed.notify()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +21,7 @@ SAME_CARD_IOU = 0.45
 MOST_CELLS = 1500  # about ten answer for each card
 
 # Lengths of the cards in the training scenes, less a margin at each end.
-SHORTEST_PX, LONGEST_PX = 30, 160
+SHORTEST_PX, LONGEST_PX = 28, 160
 SMALLEST_SIDE_PX, LARGEST_SIDE_PX = 128, 2048
 UNMISTAKABLE = 0.9
 CLOSE_UP_SHARE = 0.25  # of the picture
@@ -50,12 +51,16 @@ class Detector:
         return [blend(group) for group in group_overlapping(boxes, SAME_CARD_IOU)]
 
     def find_any_size(self, image: Image) -> list[Box]:
-        """The cards in a still. Each is looked for at several scales, and clutter seldom passes for one at them all."""
-        scales = _scales(max(image.shape[:2]))
+        """The cards in a still."""
+        boxes = self.find_at_scales(image, _scales(max(image.shape[:2])))
+        return whole_cards(_of_one_size([box for box in boxes if box.score >= FOUND and _fits(box, image)]))
+
+    def find_at_scales(self, image: Image, scales: Sequence[float]) -> list[Box]:
+        """Each box is scored over the scales that suit its size, since clutter seldom passes for a card at them all."""
         sightings: dict[Box, float] = {}
         for scale in scales:
             size_wh = [max(1, round(side * scale)) for side in image.shape[1::-1]]
-            resized = cv2.resize(image, size_wh, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+            resized = cv2.resize(image, size_wh, interpolation=cv2.INTER_AREA if scale < 0.7 else cv2.INTER_LINEAR)
             found = self.find(np.asarray(resized, np.uint8))
             sightings |= {box.scaled(1 / scale): scale for box in found if _suits(box.length)}
         cards = []
@@ -64,7 +69,7 @@ class Detector:
             due = {scale for scale in scales if _suits(group[0].length * scale)} | best_at.keys()
             scores = sorted((best_at.get(scale, 0.0) for scale in due), reverse=True)
             cards.append(replace(blend(group), score=float(np.mean(scores[: max(2, len(scores) - 1)]))))
-        return whole_cards(_of_one_size([card for card in cards if card.score >= FOUND and _fits(card, image)]))
+        return cards
 
 
 def whole_cards(boxes: list[Box]) -> list[Box]:

@@ -12,6 +12,7 @@ from referee.game.events import Gap
 from referee.judge.table_watcher import TableWatcher
 from referee.live.desk import Desk
 from referee.live.rig import Rig, RigOptions
+from referee.live.stages import PlayerStage
 from referee.live.worker import Worker
 from referee.server.serve import Server
 from referee.store.games import Origin
@@ -96,6 +97,16 @@ def test_a_crashed_worker_is_said_and_starts_again(rig, phone, monkeypatch):
     finish_the_round(rig, phone)
 
 
+def test_under_overload_the_players_are_dropped_and_the_hand_is_still_ruled(rig, phone, monkeypatch):
+    see, looks_at_players = TableWatcher.see, []
+    monkeypatch.setattr(TableWatcher, "see", lambda *arguments: time.sleep(0.3) or see(*arguments))
+    until(lambda: rig.lag_s > 0.3)
+    time.sleep(0.5)
+    monkeypatch.setattr(PlayerStage, "see", lambda *arguments: looks_at_players.append(arguments))
+    finish_the_round(rig, phone)
+    assert looks_at_players == []
+
+
 def test_a_dispute_with_no_call_saves_what_just_happened(rig):
     rig.desk.act(actions.dispute)
     until(lambda: rig.desk.store.clips.of_game(rig.desk.game_id))
@@ -116,10 +127,10 @@ def test_with_no_microphone_one_line_says_so_and_buttons_work(store, phone, monk
     assert ("buttons" in notice, len(rig.desk.game.round.calls)) == (True, 1)
 
 
-def test_a_slow_worker_takes_the_newest_and_counts_what_it_drops():
+def test_a_slow_worker_takes_the_newest():
     done = []
     worker = Worker("slow", lambda item: (time.sleep(0.05), done.append(item)), pytest.fail, backlog=1)
     for item in range(50):
         worker.offer(item)
     worker.finish()
-    assert (done[-1], len(done) + worker.dropped, worker.dropped > 0) == (49, 50, True)
+    assert (done[-1], len(done) < 50) == (49, True)
