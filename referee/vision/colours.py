@@ -21,6 +21,7 @@ Vector = NDArray[np.float32]
 _FINE = (48, 12, 6)
 _BRIGHTEST = 1.25  # of the white reference: a yellow bulb can outshine a thin, blurred border
 _STRONGEST_CAST = 0.75  # the log of a channel's gain. A rim that needs more is coloured, not lit
+_VEIL_LIFTED, _PALEST_BLACK = 0.8, 0.7  # not all of it, since a card need not have any black
 _MOSTLY_PAPER = 0.7  # of the band round the art
 _OUTSKIRTS_WEIGHT = 0.3  # the band round the art is what tells a red back from a red bulb
 _FAINT_INK = 0.012  # the share of a card that thin outlines cover. Less colour than this is not scaled up
@@ -64,7 +65,15 @@ def rim_colour(patch: Image) -> Vector:
 
 
 def balanced(patch: Image, by_rim: bool = True) -> NDArray[np.float32]:
-    """The patch in units of its white. Where the rim is part of the art, only the brightness is evened out."""
+    """The patch from its black to its white. Where the rim is part of the art, its tint is left alone."""
+    face = _in_units_of_white(patch, by_rim)
+    # Glare adds the same light to every ink, so the darkest shows how much. Squares stand in for linear light.
+    darkest = cv2.min(cv2.min(face[..., 0], face[..., 1]), face[..., 2])[_FACE > 0]
+    veil = _VEIL_LIFTED * min(float(np.partition(darkest, len(darkest) // 40)[len(darkest) // 40]), _PALEST_BLACK) ** 2
+    return np.asarray(np.sqrt(np.maximum(face * face - veil, 0) / (1 - veil)), np.float32)
+
+
+def _in_units_of_white(patch: Image, by_rim: bool) -> NDArray[np.float32]:
     if not by_rim:
         return patch * np.float32(1 / (np.percentile(patch[MARGIN_PX:-MARGIN_PX:2, MARGIN_PX:-MARGIN_PX:2], 98) + 2))
     white = np.log(rim_colour(patch))

@@ -30,9 +30,9 @@ def seen_again(patch: Image, rng: Rng) -> Image:
         skin = np.array([rng.uniform(0.45, 0.7), rng.uniform(0.62, 0.8), 1]) * rng.uniform(0.3, 0.95) * white.max()
         card[_slope(rng) > rng.uniform(0.3, 0.8)] = skin.clip(0, 255)
     face = _through_a_camera(_reframed(card, rng).astype(np.float32), float(white.max()), rng)
-    if rng.random() < 0.4:
+    if rng.random() < 0.5:
         # Glare adds to the light, not to the pixel's value, so it greys dark inks long before pale ones.
-        glare = (rng.uniform(0, 0.55) + _slope(rng) * np.float32(rng.uniform(0, 0.25))).clip(0) * white.max()
+        glare = (rng.uniform(0, 0.8) + _slope(rng) * np.float32(rng.uniform(0, 0.25))).clip(0) * white.max()
         face = np.asarray(cv2.magnitude(face, cv2.merge([glare.astype(np.float32)] * 3)), np.float32)
     warmth, slope = rng.normal(0.1, 0.2), _slope(rng)
     gains = np.exp([-warmth, rng.normal(0, 0.04), warmth / 2]) * rng.uniform(0.45, 1.1)
