@@ -50,6 +50,10 @@ class Card:
         return self.guess.kind if self.guess else None
 
     @property
+    def in_sight(self) -> bool:
+        return self.missing_since is None
+
+    @property
     def likeliest(self) -> str | None:
         return self.guess.likeliest if self.guess else None
 
@@ -86,7 +90,7 @@ class CardTracker:
 
     def unsettled(self, t: float) -> list[Box]:
         """Where another look is needed even if nothing moves."""
-        doubtful = (c for c in self._cards if not c.home or c.missing_since is not None or t < c.still_since + GONE_S)
+        doubtful = (c for c in self._cards if not c.home or not c.in_sight or t < c.still_since + GONE_S)
         return [card.box for card in doubtful if card.face_like]
 
     def see(self, t: float, scan: Scan | None, covered: Callable[[Box], bool]) -> None:
@@ -102,7 +106,7 @@ class CardTracker:
                     card.bare_since = t
                 elif hidden and card.bare_since is not None and t - card.bare_since < GONE_S / 2:
                     card.bare_since = None  # a mere glimpse between two fingers; after longer, it is the next arm
-            elif card.home and card.missing_since is None:
+            elif card.home and card.in_sight:
                 card.last_seen = t  # nothing changed there
         for index in sorted(set(range(len(sightings))) - set(matched.values())):
             box, scores = sightings[index].box, sightings[index].scores

@@ -13,7 +13,7 @@ from referee.game.events import Cards
 from referee.game.rules import HAND_SIZE
 from referee.game.seats import Seat
 from referee.judge.cards import Card
-from referee.judge.row import kinds_in_order
+from referee.judge.row import in_order
 from referee.vision.boxes import Box
 from referee.vision.top_view import TopView
 
@@ -25,6 +25,7 @@ BEFORE_CALL_S = 3.0  # a pressed call comes late, and the first card may be down
 SWEPT_WITHIN_S = 4.0
 TOGETHER = 2.5  # card lengths from a card to the nearest other of its hand
 UNKNOWN_CARD_STRENGTH = 0.6  # what the deck does not recognise counts as a card only if the detector is sure of it
+PAUSE_S = 0.5  # a card that was still for less and is now hidden had only paused on its way
 FANNED_RAD = 0.6
 
 
@@ -90,10 +91,14 @@ class Places:
         left, top, right, bottom = np.r_[corners.min(axis=0), corners.max(axis=0)].tolist()
         began, *_, down = sorted(card.arrived for card in laid)
         likeliest = tuple(card.likeliest for card in laid)
-        return ShownHand(seat, kinds_in_order(laid), likeliest, began, down, (left, top, right, bottom))
+        # A hidden card may have been moved, and be counted again where it is now.
+        kinds = tuple(card.kind if card.in_sight else None for card in in_order(laid))
+        return ShownHand(seat, kinds, likeliest, began, down, (left, top, right, bottom))
 
 
 def _is_card(card: Card) -> bool:
+    if not card.in_sight and card.last_seen - card.still_since < PAUSE_S:
+        return False
     return card.face_like or (card.strength >= UNKNOWN_CARD_STRENGTH and not card.back_like)
 
 
@@ -109,10 +114,12 @@ def _groups(cards: list[Card]) -> list[list[Card]]:
 def _at_rest(t: float, laid: list[Card], called: bool) -> bool:
     if len(laid) < HAND_SIZE - 1 or sum(card.face_like for card in laid) < 2:
         return False
-    clear = all(card.kind and card.missing_since is None for card in laid) and not _fanned(laid)
     if not called and (len(laid) != HAND_SIZE or _fanned(laid)):
         return False
-    rests_s = MISCOUNTED_RESTS_S if len(laid) != HAND_SIZE else CLEAR_RESTS_S if clear else DOUBTFUL_RESTS_S
+    if len(laid) != HAND_SIZE or not all(card.in_sight for card in laid):
+        rests_s = MISCOUNTED_RESTS_S
+    else:
+        rests_s = CLEAR_RESTS_S if all(card.kind for card in laid) and not _fanned(laid) else DOUBTFUL_RESTS_S
     return all(t - card.still_since >= rests_s and card.bare_since is None for card in laid)
 
 

@@ -54,9 +54,13 @@ class CentreRow:
                 return RowChange(swept=self._left)
         return RowChange(given, taken)
 
+    @property
+    def kinds(self) -> Cards:
+        return tuple(card.kind for card in in_order(self.cards))
+
     def may_be_sweeping(self, kinds: Cards) -> bool:
         """Whether `kinds`, which turned up elsewhere, may be the row's own cards, not yet known to be gone."""
-        missing = Counter(card.likeliest for card in self.cards if card.missing_since is not None)
+        missing = Counter(card.likeliest for card in self.cards if not card.in_sight)
         return (missing & Counter(kinds)).total() >= HAND_SIZE - 1
 
     def _fresh_row(self, t: float, first_look: float) -> FreshRow | None:
@@ -66,11 +70,11 @@ class CentreRow:
         if t < down + ROW_RESTS_S:
             return None
         self.cleared, self._left = False, []
-        return FreshRow(down, kinds_in_order(self.cards), seen_dealt=down > first_look + 1)
+        return FreshRow(down, self.kinds, seen_dealt=down > first_look + 1)
 
 
-def kinds_in_order(cards: list[Card]) -> Cards:
+def in_order(cards: list[Card]) -> list[Card]:
     """From west to east, or from north to south if they lie more that way."""
     across, down = ([getattr(card.box, axis) for card in cards] or [0] for axis in "xy")
     by_x = max(across) - min(across) >= max(down) - min(down)
-    return tuple(card.kind for card in sorted(cards, key=lambda card: card.box.x if by_x else card.box.y))
+    return sorted(cards, key=lambda card: card.box.x if by_x else card.box.y)

@@ -9,7 +9,7 @@ from referee.judge.arms import Arms
 from referee.judge.cards import CardTracker
 from referee.judge.hands import Places, ShownHand
 from referee.judge.ownership import evidence
-from referee.judge.row import CentreRow, FreshRow, kinds_in_order
+from referee.judge.row import CentreRow, FreshRow
 from referee.judge.scanner import Scanner
 from referee.judge.swaps import SeenSwap, SwapMatcher
 from referee.media.frames import Frame
@@ -80,7 +80,7 @@ class TableWatcher:
         hands = [hand for hand in at_rest if not self._row.may_be_sweeping(hand.likeliest)]
         return Sight(
             t,
-            centre=kinds_in_order(self._row.cards),
+            centre=self._row.kinds,
             cleared=self._row.cleared,
             fresh_row=change.fresh,
             swaps=self._matcher.swaps(t, hurry=bool(hands)),

@@ -111,6 +111,13 @@ def test_cards_held_face_up_are_not_shown(stage):
     assert stage.hands == set()
 
 
+def test_a_card_that_was_moved_under_a_hand_is_not_counted_twice(stage):
+    stage.called, first = stage.t, ("purple", 0.68, 0.9, 0)
+    stage.hold([*ROW, first], 1)
+    stage.hold(ROW + in_front_of_south(*["purple"] * 3), 2, arms=[(Seat.SOUTH, first[1:3])])
+    assert (Seat.SOUTH, ("purple",) * 4) not in stage.hands
+
+
 def test_a_card_of_no_taught_kind_is_unsure(stage):
     stage.called = stage.t
     stage.hold(ROW + in_front_of_south("blue", "blue", "blue", "stranger"), 2.5)
