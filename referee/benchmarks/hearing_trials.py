@@ -155,7 +155,8 @@ def _any_onset_s(rng: np.random.Generator) -> float:
 
 def _hear(model: SpeechModel, samples: Samples) -> dict[HeardCall, float]:
     """The calls in order, each with the time at which it was known."""
-    listener, heard = Listener(model), {}
+    listener = Listener(model)
+    heard: dict[HeardCall, float] = {}
     for start in range(0, len(samples), _CHUNK):
         sound = Sound(start / SAMPLE_RATE_HZ, samples[start : start + _CHUNK])
         heard |= dict.fromkeys(listener.hear(sound), sound.end)

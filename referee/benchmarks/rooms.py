@@ -50,7 +50,7 @@ def _talker(talk: Sequence[Samples], length: int, rng: np.random.Generator) -> S
 
 def _echoed(sound: Samples, rng: np.random.Generator) -> Samples:
     t = np.arange(round(REVERBERATION_S * SAMPLE_RATE_HZ)) / SAMPLE_RATE_HZ
-    response = rng.normal(size=len(t)) * 10 ** (-3 * t / REVERBERATION_S) * (t > 0.005)
+    response = np.where(t > 0.005, rng.normal(size=len(t)) * 10 ** (-3 * t / REVERBERATION_S), 0)
     response /= np.linalg.norm(response)
     response[0] = 1
     size = len(sound) + len(response)
