@@ -73,12 +73,16 @@ class Scanner:
         sightings = [
             Sighting(placed, self._deck.scores(picture, box, boxes) if self._deck else None)
             for box in boxes
-            if region.holds(placed := box.moved(crop.left, crop.top))
+            if region.holds(placed := box.moved(crop.left, crop.top)) and self._is_credible(placed)
         ]
         self._lengths_px.extend(seen.box.length for seen in sightings if self._is_yardstick(seen))
         if due.all() and not sightings:
             self._lengths_px.clear()  # in case something that is no card set the size
         return Scan(region, sightings)
+
+    def _is_credible(self, box: Box) -> bool:
+        """Where a patterned cloth meets the picture's straight edge, the detector half sees a card."""
+        return box.score >= CLEARLY_SEEN or self._view.is_clear_of_edges(box)
 
     def _is_yardstick(self, seen: Sighting) -> bool:
         named = self._deck is None or seen.scores is None or self._deck.guess(seen.scores).sure

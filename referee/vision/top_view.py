@@ -16,6 +16,8 @@ MARGIN = 0.03  # of the table, all round: a card may overhang, and corners are m
 LARGEST_PX = 1600  # a longer side would only cost time
 SKETCH_PX = 128  # the longer side of the small picture in which movement and arms are found
 
+_TOUCHING_PX = 3
+
 
 class Region(NamedTuple):
     """An upright rectangle of the view, in pixels."""
@@ -62,6 +64,11 @@ class TopView:
         cv2.fillConvexPoly(mask, corners.round().astype(np.int32), (1,))
         return mask.view(bool)
 
+    def is_clear_of_edges(self, box: Box) -> bool:
+        """False when `box` touches the edge of this view, or of the camera's picture."""
+        in_picture = self.table.to_picture(self.to_table(box.corners))
+        return _within(box.corners, self.size_wh) and _within(in_picture, self.table.picture)
+
     def on_table(self, box: Box) -> tuple[float, float]:
         x, y = self.to_table((box.x, box.y)).tolist()
         return x, y
@@ -77,6 +84,10 @@ class TopView:
     def _picture_points(self, size_wh: tuple[int, int]) -> NDArray[np.float32]:
         grid = self.table_grid(size_wh)
         return (self.table.to_picture(grid) - 0.5).reshape(grid.shape).astype(np.float32)
+
+
+def _within(points: ArrayLike, size_wh: tuple[int, int]) -> bool:
+    return bool(np.all(np.minimum(points, np.subtract(size_wh, points)) > _TOUCHING_PX))
 
 
 def _remap(image: Image, points: NDArray[np.float32]) -> Image:
