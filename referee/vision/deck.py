@@ -17,16 +17,16 @@ from referee.vision.variations import repainted, seen_again, telling_ink
 
 VARIATIONS_PER_KIND = 130
 STRANGERS_PER_KIND = 40
-SMOOTHING = 0.05  # the ridge of the regression
+SMOOTHING = 0.1  # the ridge of the regression
 STRANGER_SMOOTHING = 0.25  # more, or one that falls near a taught kind would carve a hole in it
-REACH = 4.0  # how far a taught look carries, in units of the usual distance between two looks of one kind
+REACH = 2.0  # how far a taught look carries, in units of the usual distance between two looks of one kind
 STRANGE = 0.75  # in the same units: a repainted card nearer than this to a taught look is that kind after all
 DARK_RIM = 0.6  # of the brightest ink: a deck with darker rims has no white to go by
 COLOURED_RIM = 0.45  # kinds whose rims differ in tint by more than this have art to the edge
 
 # A kind is named when its score, which is near 1 for a taught look and 0 for an unknown one, is this high and this
 # far ahead. Set on the shown-hands benchmark's tuning seeds.
-LEAST_SCORE, LEAST_LEAD = 0.52, 0.27
+LEAST_SCORE, LEAST_LEAD = 0.48, 0.23
 
 
 @dataclass(frozen=True)
