@@ -59,6 +59,7 @@ def point_at_hub(monkeypatch, port):
 def cache(converted, tmp_path, monkeypatch):
     """An empty cache, on a computer whose hub refuses to connect."""
     monkeypatch.setattr(loading, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))  # the client copies from it what it can
     monkeypatch.delenv(FOLDER_VARIABLE, raising=False)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
