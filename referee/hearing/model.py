@@ -19,6 +19,7 @@ from filelock import FileLock
 from referee.errors import RefereeError
 from referee.hearing.convert import CONVERTED_FILES, HUB_FILES, convert
 from referee.hearing.spotter import FEATURES, Spotter
+from referee.hearing.verifier import Verifier
 from referee.hearing.whisper import Whisper
 from referee.media.frames import SAMPLE_RATE_HZ
 
@@ -36,11 +37,12 @@ class SpeechModel:
 
     whisper: Whisper
     spotter: Spotter
+    verifier: Verifier
 
 
 def load_speech_model(folder: Path | None = None, *, download: bool = True) -> SpeechModel:
     """The model from `folder`, else from $REFEREE_SPEECH_MODEL, else from the cache, else from the hub."""
-    return SpeechModel(load_whisper(folder, download=download), Spotter())
+    return SpeechModel(load_whisper(folder, download=download), Spotter(), Verifier())
 
 
 def load_whisper(folder: Path | None = None, *, download: bool = True) -> Whisper:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,22 +12,25 @@ from numpy.typing import NDArray
 from referee.game.rules import Call
 from referee.hearing.model import SpeechModel
 from referee.hearing.spotter import BOTH, OFF, ON, STEP_S
+from referee.hearing.verifier import AFTER_S, BEFORE_S, Verdict
+from referee.hearing.whisper import Samples
 from referee.media.frames import SAMPLE_RATE_HZ, Sound
 
 WORTH_READING = 0.05  # a lower peak could not pass however well it read
 BOTH_WORDS = 0.6  # one unclear word splits its probability, so two peaks this high are two voices
 SAME_ONSET_S = 0.2  # the width of the spotter's mark: nearer onsets cannot be ordered
 OVERLAP_S = 0.8  # the length of a usual call
-CLOSE_BEFORE_S, CLOSE_AFTER_S = 0.06, 1.3  # the close look leaves out what was said before the call
+MASKING_S = 0.6  # a call that begins this soon after another is loud over the first one's "on" or "off"
+READ_BEFORE_S, READ_AFTER_S = 0.06, 1.3  # the decoder is not given what was said before the call
 
-# By logistic regression, on synthetic speakers that a trial spotter had not been trained on (never the benchmark's).
-# Each weighs the log odds from (the spotter on the window, the spotter on the close look, the decoder).
-IS_CALL_WEIGHTS = (0.57, 0.3, 0.3)
-WORD_WEIGHTS = (0.37, 0.4, 0.63)
-OVERLAPPED_WORD_WEIGHTS = (0.3, 0.77, 0.0)  # the decoder cannot say which of two voices it read
-READING_NEUTRAL = -6.0  # the fit says -9 where most marks are calls; at a table far fewer are
+# Set on synthetic speakers that a trial spotter and verifier had not been trained on. Each weighs the log odds from
+# (the spotter, the decoder, the verifier).
+IS_CALL_WEIGHTS = (1.09, 0.45, 0.38)
+IS_ON_WEIGHTS = (0.4, 0.8, 0.4)
+OVERLAPPED_IS_ON_WEIGHTS = (0.38, 0.0, 0.47)  # the decoder cannot say which of two voices it read
+READING_NEUTRAL = -4.0  # the fit says -5.6 where half the marks are calls; at a table far fewer are
 READING_LEANS_ON = 1.5  # "lights on" is the commoner English
-SURE_ODDS = 10.0  # where the trial's wrong words fell to about 1%
+SURE_ODDS = 30.0  # so long because noise tilts each voice its own way; the trial's wrong words fell under 1% here
 
 _CLASS = {Call.ON: ON, Call.OFF: OFF}
 _PEAK_STEPS = 3  # the spotter's mark for one onset spreads this far to each side
@@ -57,6 +60,8 @@ class Mark:
     rival_share: float
     """The probability of the other word instead."""
     overlapped: bool = False
+    masked_by: Call | None = None
+    """The word of a call that begins just after this one."""
 
     @property
     def presence(self) -> float:
@@ -78,10 +83,7 @@ def marks_in(spotted: NDArray[np.float32], start_s: float) -> list[Mark]:
         elif len(beside) == 1 and beside[0].call is not peak.call and peak.share > BOTH_WORDS:
             marks.append(replace(peak, t=beside[0].t))
     strong = [mark for mark in marks if mark.share > BOTH_WORDS]
-    return [
-        replace(mark, overlapped=any(other is not mark and abs(other.t - mark.t) < OVERLAP_S for other in strong))
-        for mark in sorted(marks, key=lambda mark: mark.t)
-    ]
+    return [_among(strong, mark) for mark in sorted(marks, key=lambda mark: mark.t)]
 
 
 def without_known(marks: Sequence[Mark], known: Sequence[HeardCall]) -> list[Mark]:
@@ -95,28 +97,40 @@ def without_known(marks: Sequence[Mark], known: Sequence[HeardCall]) -> list[Mar
 
 def confirm(model: SpeechModel, window: Sound, mark: Mark) -> HeardCall | None:
     """The call at `mark`, if a close look bears it out."""
-    start, end = (round((mark.t - window.t + s) * SAMPLE_RATE_HZ) for s in (-CLOSE_BEFORE_S, CLOSE_AFTER_S))
-    reading = model.whisper.read(window.samples[max(start, 0) : end])
-    close = model.spotter.spot(reading.described)[:_PEAK_STEPS].mean(axis=0)
-    return weigh(mark, _mark(mark.t, mark.call, close), reading.log_probability)
+    read = model.whisper.read(_stretch(window, mark.t - READ_BEFORE_S, READ_BEFORE_S + READ_AFTER_S))
+    return weigh(mark, read, model.verifier.verify(_stretch(window, mark.t - BEFORE_S, BEFORE_S + AFTER_S)))
 
 
-def weigh(mark: Mark, close: Mark, read: dict[Call, float]) -> HeardCall | None:
-    """Add up three opinions: the spotter's two on one onset, and the decoder's log probabilities."""
-    presences = [_log_odds(each.presence, 1 - each.presence) for each in (mark, close)]
-    is_call = float(np.dot(IS_CALL_WEIGHTS, [*presences, max(read.values()) - READING_NEUTRAL]))
+def weigh(mark: Mark, read: Mapping[Call, float], verdict: Verdict) -> HeardCall | None:
+    """Add up three opinions of one onset. `read` is the decoder's log probability for each call."""
+    presence = _log_odds(mark.presence, 1 - mark.presence)
+    is_call = float(np.dot(IS_CALL_WEIGHTS, [presence, max(read.values()) - READING_NEUTRAL, verdict.is_call]))
     if is_call <= 0:
         return None
+    marked_on = _log_odds(mark.share, mark.rival_share) * (1 if mark.call is Call.ON else -1)
     read_on = read[Call.ON] - read[Call.OFF] - READING_LEANS_ON
-    words = [_log_odds(each.share, each.rival_share) for each in (mark, close)]
-    words.append(read_on if mark.call is Call.ON else -read_on)
-    is_word = float(np.dot(OVERLAPPED_WORD_WEIGHTS if mark.overlapped else WORD_WEIGHTS, words))
+    weights = OVERLAPPED_IS_ON_WEIGHTS if mark.overlapped else IS_ON_WEIGHTS
+    is_on = float(np.dot(weights, [marked_on, read_on, verdict.is_on]))
+    call = Call.ON if is_on >= 0 else Call.OFF
+    may_be_anothers_word = verdict.is_contested > 0 or call is mark.masked_by
     return HeardCall(
         t=mark.t,
-        call=mark.call if is_word >= 0 else mark.call.flipped,
-        sure=abs(is_word) >= math.log(SURE_ODDS),
-        confidence=_probability(is_call) * _probability(abs(is_word)),
+        call=call,
+        sure=abs(is_on) >= math.log(SURE_ODDS) and not may_be_anothers_word,
+        confidence=_probability(is_call) * _probability(abs(is_on)),
     )
+
+
+def _stretch(window: Sound, start_s: float, length_s: float) -> Samples:
+    """With silence where it reaches outside `window`."""
+    start, length = round((start_s - window.t) * SAMPLE_RATE_HZ), round(length_s * SAMPLE_RATE_HZ)
+    return np.pad(window.samples, length)[length + start :][:length]
+
+
+def _among(strong: Sequence[Mark], mark: Mark) -> Mark:
+    near = [other for other in strong if other is not mark and abs(other.t - mark.t) < OVERLAP_S]
+    masking = (other.call for other in near if 0 < other.t - mark.t < MASKING_S)
+    return replace(mark, overlapped=bool(near), masked_by=next(masking, None))
 
 
 def _peaks(spotted: NDArray[np.float32], start_s: float) -> Iterator[Mark]:

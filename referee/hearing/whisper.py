@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -22,20 +22,11 @@ _LIGHTS = (" Lights", " lights", " Light", " light")
 _WORDS = {Call.ON: (" on", " On", " ON"), Call.OFF: (" off", " Off", " OFF")}
 
 
-@dataclass(frozen=True)
-class Reading:
-    log_probability: dict[Call, float]
-    """That a transcript of the sound begins with each call."""
-    described: NDArray[np.float32]
-    """The encoder's output, which the decoder read."""
-
-
 class Whisper:
     """A converted Whisper model, on one thread."""
 
     def __init__(self, folder: Path) -> None:
         import ctranslate2
-        from faster_whisper.feature_extractor import FeatureExtractor
         from tokenizers import Tokenizer
 
         tokenizer = Tokenizer.from_buffer((folder / TOKENIZER).read_bytes())
@@ -47,7 +38,6 @@ class Whisper:
         self._opening = ids(_OPENING)
         self._lights = ids(_LIGHTS)
         self._words = {call: ids(spellings) for call, spellings in _WORDS.items()}
-        self._spectrogram = FeatureExtractor()
         self._storage = ctranslate2.StorageView.from_array
         self._model = ctranslate2.models.Whisper(str(folder), compute_type="int8", intra_threads=1)
 
@@ -59,8 +49,8 @@ class Whisper:
         """The encoder's output, (frames, features), at 50 frames a second."""
         return np.array(self._encode(samples), np.float32).squeeze(0)
 
-    def read(self, samples: Samples) -> Reading:
-        """How well `samples` read as each call. There is no prompt: one makes Whisper hear calls in table talk."""
+    def read(self, samples: Samples) -> dict[Call, float]:
+        """The log probability that a transcript begins with each call. A prompt would make it hear calls in talk."""
         encoded = self._encode(np.pad(samples, (0, max(0, _READ_S * SAMPLE_RATE_HZ - len(samples)))))
         (result,) = self._model.generate(
             encoded,
@@ -71,12 +61,23 @@ class Whisper:
         )
         first, second = (np.array(logits) for logits in result.logits[0][:2])
         lights = _log_share(first, self._lights)
-        calls = {call: lights + _log_share(second, ids) for call, ids in self._words.items()}
-        return Reading(calls, np.array(encoded, np.float32)[0])
+        return {call: lights + _log_share(second, ids) for call, ids in self._words.items()}
 
     def _encode(self, samples: Samples) -> Any:
-        mel = self._spectrogram(samples * (_PEAK / max(float(np.abs(samples).max()), 1e-6)), padding=0)
-        return self._model.encode(self._storage(np.ascontiguousarray(mel[None], np.float32)))
+        return self._model.encode(self._storage(spectrogram(samples)[None]))
+
+
+def spectrogram(samples: Samples) -> NDArray[np.float32]:
+    """What the encoder takes: (mel bands, frames), at 100 frames a second."""
+    mel = _feature_extractor()(samples * (_PEAK / max(float(np.abs(samples).max()), 1e-6)), padding=0)
+    return np.ascontiguousarray(mel, np.float32)
+
+
+@cache
+def _feature_extractor() -> Any:
+    from faster_whisper.feature_extractor import FeatureExtractor
+
+    return FeatureExtractor()
 
 
 def _log_share(logits: NDArray[np.float32], ids: list[int]) -> float:

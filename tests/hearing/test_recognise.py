@@ -4,6 +4,11 @@ import pytest
 from referee.game.rules import Call
 from referee.hearing.recognise import HeardCall, Mark, marks_in, weigh, without_known
 from referee.hearing.spotter import BOTH, NEITHER, OFF, ON
+from referee.hearing.verifier import Verdict
+
+READS_ON = {Call.ON: -0.2, Call.OFF: -8}
+SAYS_ON = Verdict(is_call=4, is_on=4, is_contested=-4)
+CANNOT_SAY = Verdict(is_call=4, is_on=0, is_contested=-4)
 
 
 def spotted(*peaks):
@@ -29,7 +34,7 @@ def test_a_faint_peak_is_not_worth_reading():
 
 def test_a_split_vote_is_one_doubtful_call():
     (mark,) = marks_in(spotted((25, ON, 0.55), (25, OFF, 0.44)), 0)
-    heard = weigh(mark, mark, {Call.ON: -1, Call.OFF: -2.5})
+    heard = weigh(mark, {Call.ON: -1, Call.OFF: -2.5}, CANNOT_SAY)
     assert (heard.call, heard.sure) == ("on", False)
     assert heard.confidence < 0.6
 
@@ -37,22 +42,34 @@ def test_a_split_vote_is_one_doubtful_call():
 def test_both_words_at_once_share_an_onset_and_keep_their_words():
     marks = marks_in(spotted((25, BOTH, 0.95)), 0)
     assert sorted(summary(marks)) == [("off", 1.02), ("on", 1.02)]
-    assert {weigh(mark, mark, {Call.ON: -1, Call.OFF: -30}).call for mark in marks} == {"on", "off"}
+    assert {weigh(mark, READS_ON, CANNOT_SAY).call for mark in marks} == {"on", "off"}
 
 
 def test_two_onsets_apart_are_two_marks_in_order():
     assert summary(marks_in(spotted((35, ON, 0.99), (25, OFF, 0.8)), 0)) == [("off", 1.02), ("on", 1.42)]
 
 
-def test_the_decoder_can_veto_a_mark_or_save_a_weak_one():
+def test_a_close_look_can_veto_a_mark_or_save_a_weak_one():
     strong, weak = Mark(1, Call.ON, 0.8, 0), Mark(1, Call.ON, 0.4, 0)
-    assert weigh(strong, strong, {Call.ON: -20, Call.OFF: -22}) is None
-    assert weigh(weak, weak, {Call.ON: -0.2, Call.OFF: -8}).sure
+    assert weigh(strong, {Call.ON: -12, Call.OFF: -14}, Verdict(is_call=-3, is_on=0, is_contested=-4)) is None
+    assert weigh(weak, READS_ON, SAYS_ON).sure
 
 
 def test_opinions_that_disagree_on_the_word_become_a_question():
     mark = Mark(1, Call.ON, 0.95, 0.05)
-    assert not weigh(mark, mark, {Call.ON: -4, Call.OFF: -1}).sure
+    assert not weigh(mark, {Call.ON: -4, Call.OFF: -1}, SAYS_ON).sure
+
+
+def test_a_clear_word_is_a_question_when_the_other_call_may_have_begun_with_it():
+    mark = Mark(1, Call.ON, 0.99, 0)
+    assert weigh(mark, READS_ON, SAYS_ON).sure
+    assert not weigh(mark, READS_ON, Verdict(is_call=4, is_on=4, is_contested=1)).sure
+
+
+@pytest.mark.parametrize(("step", "word", "sure"), [(33, ON, False), (33, OFF, True), (45, ON, True)])
+def test_a_word_that_may_be_the_next_callers_is_a_question(step, word, sure):
+    first, _ = marks_in(spotted((25, ON, 0.9), (step, word, 0.99)), 0)
+    assert weigh(first, READS_ON, SAYS_ON).sure is sure
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ from referee.hearing.spotter import BOTH, FEATURES, NEITHER, OFF, ON, Spotter
 from referee.hearing.training.corpus import Corpus, Utterance
 from referee.hearing.training.fit import Example, fit, targets
 from referee.hearing.training.scenes import SpokenCall, Stage
+from referee.hearing.verifier import Verifier
 from tests.hearing.speech import utterance
 
 
@@ -20,10 +23,19 @@ def test_a_call_that_the_window_cuts_short_teaches_nothing():
     assert targets([SpokenCall(Call.ON, 2.7, 3.4)])[0, 67].sum() == 0
 
 
-def test_scenes_are_seeded():
+@pytest.fixture
+def corpus():
     pytest.importorskip("parselmouth", reason="the bench extra is not installed")
     other = [Utterance("a", utterance("new-lights"))]
-    corpus = Corpus([Utterance("a", utterance("on"), Call.ON)], other, other)
+    return Corpus([Utterance("a", utterance(call), call) for call in Call], other, other)
+
+
+def test_close_ups_are_what_the_verifier_hears(corpus):
+    verifier, calls = Verifier(), [each for each in islice(Stage(corpus, 1).close_ups(), 60) if each.is_on is not None]
+    assert np.mean([(verifier.verify(each.samples).is_on > 0) == each.is_on for each in calls]) > 0.75
+
+
+def test_scenes_are_seeded(corpus):
     first, again = ([stage.scene() for _ in range(6)] for stage in (Stage(corpus, 1), Stage(corpus, 1)))
     assert any(scene.calls for scene in first)
     for one, two in zip(first, again, strict=True):

@@ -8,8 +8,7 @@ from referee.hearing.training.speakers import resampled, rms
 from referee.hearing.whisper import Samples
 from referee.media.frames import SAMPLE_RATE_HZ
 
-_FFT_SIZE = 1 << 16  # holds a window and the longest echo
-_FREQUENCIES_HZ = np.fft.rfftfreq(_FFT_SIZE, 1 / SAMPLE_RATE_HZ)
+_FFT_STEP = 1 << 13  # multiples of this are quick to transform
 
 
 def gain(rng: np.random.Generator, low_db: float, high_db: float) -> float:
@@ -56,9 +55,11 @@ def coloured(samples: Samples, rng: np.random.Generator, spread_db: float, echo:
     knots_db = rng.normal(0, spread_db, len(knots_hz))
     if rng.random() < 0.15:
         knots_db[-2:] -= 40  # a telephone's bandwidth
-    spectrum = np.fft.rfft(samples, _FFT_SIZE) * 10 ** (np.interp(_FREQUENCIES_HZ, knots_hz, knots_db) / 20)
+    size = ((len(samples) + (0 if echo is None else len(echo))) // _FFT_STEP + 1) * _FFT_STEP
+    gains_db = np.interp(np.fft.rfftfreq(size, 1 / SAMPLE_RATE_HZ), knots_hz, knots_db)
+    spectrum = np.fft.rfft(samples, size) * 10 ** (gains_db / 20)
     if echo is not None:
-        spectrum *= np.fft.rfft(echo, _FFT_SIZE)
+        spectrum *= np.fft.rfft(echo, size)
     return np.fft.irfft(spectrum)[: len(samples)].astype(np.float32)
 
 

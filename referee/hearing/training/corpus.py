@@ -1,4 +1,4 @@
-"""What the spotter learns from: calls, near misses and chatter, spoken dry by synthetic voices."""
+"""What the spotter and the verifier learn from: calls, near misses and chatter, spoken dry by synthetic voices."""
 
 from __future__ import annotations
 
@@ -74,12 +74,12 @@ class Corpus:
     chatter: list[Utterance]
 
 
-def speak_corpus(whisper: Whisper, seed: int) -> Corpus:
-    """Have every voice say its share. Chatter is random strings of common words."""
+def speak_corpus(whisper: Whisper, seed: int, rounds: int = 1) -> Corpus:
+    """Have every voice say its share, `rounds` times over. Chatter is random strings of common words."""
     words = _common_words(whisper)
     rng = np.random.default_rng(seed)
     corpus = Corpus([], [], [])
-    for voice, say in _voices(seed, rng):
+    for voice, say in list(_voices(seed, rng)) * rounds:
         for index in range(CALLS):
             call = list(Call)[index % 2]
             word = f"[[ {rng.choice(_PHONEMES[call])} ]]" if voice in PIPER_VOICES and rng.random() < 0.4 else call
@@ -143,5 +143,5 @@ def _near_miss(rng: np.random.Generator) -> str:
 
 
 def _is_intelligible(whisper: Whisper, utterance: Utterance, call: Call) -> bool:
-    read = whisper.read(utterance.samples[round(utterance.onset_s * SAMPLE_RATE_HZ) :]).log_probability
+    read = whisper.read(utterance.samples[round(utterance.onset_s * SAMPLE_RATE_HZ) :])
     return read[call] > max(_INTELLIGIBLE, read[call.flipped])

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from referee.errors import RefereeError
+from referee.hearing.training.hub import hub_file
 from referee.hearing.whisper import Samples
 from referee.media.frames import SAMPLE_RATE_HZ
 
@@ -48,14 +49,14 @@ class Piper:
 
         locale, speaker, quality = name.split("-")
         path = f"en/{locale}/{speaker}/{quality}/{name}.onnx"
-        graph = onnx.load(_fetch(path))
+        graph = onnx.load(hub_file(PIPER_REPO, path))
         add_alignment_output(graph)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         onnxruntime.set_seed(seed)  # Piper draws its noise inside the graph
         self._voice = PiperVoice(
             onnxruntime.InferenceSession(graph.SerializeToString(), options, providers=["CPUExecutionProvider"]),
-            PiperConfig.from_dict(json.loads(_fetch(f"{path}.json").read_bytes())),
+            PiperConfig.from_dict(json.loads(hub_file(PIPER_REPO, f"{path}.json").read_bytes())),
         )
 
     def say(self, sentence: str, duration: float, pitch: float = 1.0) -> Speech:
@@ -116,16 +117,7 @@ def _run(*command: str) -> tuple[Samples, str]:
         try:
             printed = subprocess.run([*command, path], capture_output=True, check=True, text=True).stdout
         except FileNotFoundError as error:
-            raise RefereeError(f"Training the spotter needs the program {command[0]}. Install it.") from error
+            raise RefereeError(f"Training needs the program {command[0]}. Install it.") from error
         with wave.open(path) as file:
             samples = np.frombuffer(file.readframes(file.getnframes()), np.int16).astype(np.float32)
             return resampled(samples, file.getframerate()), printed
-
-
-def _fetch(path: str) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return Path(hf_hub_download(PIPER_REPO, path))
-    except Exception as error:  # the hub's client raises its HTTP library's errors, which change with its version
-        raise RefereeError(f"Could not fetch {path} from {PIPER_REPO}. Check the internet connection.") from error
