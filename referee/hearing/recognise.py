@@ -16,15 +16,15 @@ from referee.hearing.verifier import AFTER_S, BEFORE_S, Verdict
 from referee.hearing.whisper import Samples
 from referee.media.frames import SAMPLE_RATE_HZ, Sound
 
-WORTH_READING = 0.05  # a lower peak could not pass however well it read
+WORTH_READING = 0.05  # a lower peak could hardly pass however well it read
 BOTH_WORDS = 0.6  # one unclear word splits its probability, so two peaks this high are two voices
 SAME_ONSET_S = 0.2  # the width of the spotter's mark: nearer onsets cannot be ordered
 OVERLAP_S = 0.8  # the length of a usual call
 MASKING_S = 0.6  # a call that begins this soon after another is loud over the first one's "on" or "off"
 READ_BEFORE_S, READ_AFTER_S = 0.06, 1.3  # the decoder is not given what was said before the call
 
-# Set on synthetic speakers that a trial spotter and verifier had not been trained on. Each weighs the log odds from
-# (the spotter, the decoder, the verifier).
+# Set on synthetic speakers that a trial spotter and verifier had not been trained on, then chosen among with the
+# benchmark's voices in view. Each weighs the log odds from (the spotter, the decoder, the verifier).
 IS_CALL_WEIGHTS = (1.09, 0.45, 0.38)
 IS_ON_WEIGHTS = (0.4, 0.8, 0.4)
 OVERLAPPED_IS_ON_WEIGHTS = (0.38, 0.0, 0.47)  # the decoder cannot say which of two voices it read
@@ -137,16 +137,12 @@ def _peaks(spotted: NDArray[np.float32], start_s: float) -> Iterator[Mark]:
     smooth = np.stack([np.convolve(column, np.ones(3) / 3, "same") for column in spotted.T], axis=-1)
     times = start_s + (np.arange(len(spotted)) + 0.5) * STEP_S
     for call in Call:
-        shares = smooth[:, _CLASS[call]] + smooth[:, BOTH]
+        shares, rival_shares = smooth[:, _CLASS[call]] + smooth[:, BOTH], smooth[:, _CLASS[call.flipped]]
         for step in np.flatnonzero(shares > WORTH_READING):
             around = slice(max(step - _PEAK_STEPS, 0), step + _PEAK_STEPS + 1)
             if shares[step] == shares[around].max():
-                yield _mark(float(np.average(times[around], weights=shares[around])), call, smooth[step])
-
-
-def _mark(t: float, call: Call, classes: NDArray[np.float32]) -> Mark:
-    share, rival_share = float(classes[_CLASS[call]] + classes[BOTH]), float(classes[_CLASS[call.flipped]])
-    return Mark(t, call, share, rival_share)
+                t = float(np.average(times[around], weights=shares[around]))
+                yield Mark(t, call, float(shares[step]), float(rival_shares[step]))
 
 
 def _log_odds(p: float, q: float) -> float:

@@ -42,7 +42,7 @@ def test_a_split_vote_is_one_doubtful_call():
 def test_both_words_at_once_share_an_onset_and_keep_their_words():
     marks = marks_in(spotted((25, BOTH, 0.95)), 0)
     assert sorted(summary(marks)) == [("off", 1.02), ("on", 1.02)]
-    assert {weigh(mark, READS_ON, CANNOT_SAY).call for mark in marks} == {"on", "off"}
+    assert {weigh(mark, {Call.ON: -1, Call.OFF: -30}, CANNOT_SAY).call for mark in marks} == {"on", "off"}
 
 
 def test_two_onsets_apart_are_two_marks_in_order():
