@@ -18,7 +18,7 @@ from referee.cli.listen import listen
 from referee.cli.play import demo, play
 from referee.cli.report import report
 from referee.cli.track import track
-from referee.cli.train import train
+from referee.cli.train import train_app
 from referee.errors import RefereeError, missing_runtime
 from referee.lab.benchmarks.hands import hands
 from referee.lab.benchmarks.hearing import hearing
@@ -33,7 +33,7 @@ for command in (play, demo, judge, report):
     app.command(rich_help_panel=FAMILY)(command)
 for tool in (cards, track, gestures, listen):
     app.command(rich_help_panel=FILES)(tool)
-app.command(rich_help_panel=LAB)(train)
+app.add_typer(train_app, name="train", rich_help_panel=LAB)
 
 deck_app = typer.Typer(help="Teach the referee a deck.")
 deck_app.command()(learn)

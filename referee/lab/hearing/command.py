@@ -1,4 +1,4 @@
-"""`python -m referee.hearing.training`: train the network that hears the calls."""
+"""`referee train hearing`: train the network that hears the calls."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 from rich.progress import track
 
-from referee.errors import RefereeError
 from referee.lab.hearing.hub import hub_file
 from referee.lab.hearing.options import KokoroVoicesOption, SoundOption, needing_extra
 
@@ -18,12 +17,8 @@ WHISPER_REVISION = "169d4a4341b33bc18d8881c4b69c2e104e1cc0af"
 Out = Annotated[Path, typer.Argument(dir_okay=False, help="Where to write the network, as ONNX.")]
 Seed = Annotated[int, typer.Option(min=0)]
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
-
-@app.command("verifier", hidden=True)
-@app.command()
-def network(
+def hearing(
     out: Out,
     steps: Annotated[int, typer.Option(min=1)] = 10_000,
     seed: Seed = 0,
@@ -53,23 +48,3 @@ def network(
         losses = list(track(fit(trained, iter(SceneMaker(corpus, real, seed)), steps), "Training", steps))[-100:]
         export(trained, out)
     typer.echo(f"Wrote {out}. The last loss was {sum(losses) / len(losses):.2f}.")
-
-
-@app.command(hidden=True)
-def spotter(
-    out: Out,
-    scenes: Annotated[int, typer.Option(min=200)] = 6000,
-    epochs: Annotated[int, typer.Option(min=1)] = 8,
-    seed: Seed = 0,
-) -> None:
-    """Release 1.0 had two networks, `spotter` and `verifier`. Both names train the one that does their work."""
-    with needing_extra("train"):
-        from referee.lab.hearing.fit import BATCH
-    network(out, scenes * epochs // BATCH, seed)
-
-
-def main() -> None:
-    try:
-        app()
-    except RefereeError as error:
-        raise SystemExit(str(error)) from None

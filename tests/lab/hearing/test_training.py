@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from referee.cli import app
 from referee.errors import RefereeError
 from referee.game.rules import Call
 from referee.hearing.model import IS_CALL, IS_CONTESTED, IS_ON
 from referee.lab.hearing import acoustics, phrases
-from referee.lab.hearing.command import app
 from referee.lab.hearing.corpus import Kind, Utterance
 from referee.lab.hearing.scenes import Scene, SceneMaker
 from referee.lab.hearing.splits import RealSound, Split, read_real_sound
@@ -72,8 +72,7 @@ def test_the_sets_share_no_real_sound(tmp_path):
         read_real_sound(tmp_path / "noise", Split.TRAINING)
 
 
-@pytest.mark.parametrize("arguments", ["spotter --scenes 200 --epochs 1 --seed 1", "verifier --steps 1 --seed 1"])
-def test_the_released_commands_are_understood_and_name_what_they_lack(arguments, tmp_path, monkeypatch):
+def test_training_names_what_it_lacks(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(RefereeError, match=r"torch.*`train` extra"):
-        CliRunner().invoke(app, [*arguments.split(), str(tmp_path / "out")], catch_exceptions=False)
+        CliRunner().invoke(app, ["train", "hearing", str(tmp_path / "out")], catch_exceptions=False)
