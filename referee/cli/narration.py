@@ -8,12 +8,13 @@ from referee.game.state import Game
 
 
 def narrate(event: ev.Event, game: Game) -> str | None:
-    text = _text(event, game.names)
+    text = _text(event, game)
     minutes, seconds = divmod(round(event.t, 1), 60)
     return text and f"{minutes:3.0f}:{seconds:04.1f}  {text}"
 
 
-def _text(event: ev.Event, names: ev.Names) -> str | None:
+def _text(event: ev.Event, game: Game) -> str | None:
+    names = game.names
     match event:
         case ev.Dealt():
             return f"Round {event.round}, dealt by {names.player(event.dealer)}."
@@ -26,7 +27,8 @@ def _text(event: ev.Event, names: ev.Names) -> str | None:
         case ev.Withdrawn():
             return "Play went on, so the question is withdrawn."
         case ev.Ruling():
-            return f"{words.reason_words(event.reading, names)} {words.award_words(event.reading.verdict, names)}."
+            why = words.reason_words(event.reading, names, game.deck)
+            return f"{why} {words.award_words(event.reading.verdict, names)}."
         case ev.Question():
             return f"Round {event.round} is unscored: {words.question_words(event, names)}"
         case ev.Gap():

@@ -6,6 +6,7 @@ from referee.errors import RefereeError
 from referee.game import events as ev
 from referee.game import undoing
 from referee.game.calls import SAME_CALL_S
+from referee.game.decks import DeckSpec
 from referee.game.events import Finding, NoScore, Reading
 from referee.game.round import CHANGES_THE_RESULT, Round
 from referee.game.rules import (
@@ -31,9 +32,10 @@ _ABOUT_THE_WORD = (ev.Reason.NO_CALL, ev.Reason.UNCLEAR_CALL, ev.Reason.TIE)
 undo, redo = undoing.undo, undoing.redo
 
 
-def agree(game: Game, t: float, names: ev.Names, house: HouseRules) -> list[ev.Event]:
-    """Set the names and house rules. Rounds already ruled stay as they are, and a finished game keeps its names."""
-    return [] if game.score.winner or (game.names, game.house) == (names, house) else [ev.Agreed(t, names, house)]
+def agree(game: Game, t: float, names: ev.Names, house: HouseRules, deck: DeckSpec | None = None) -> list[ev.Event]:
+    """Set the names, the house rules and, if given, the deck. Ruled rounds and a finished game stay as they are."""
+    agreed = (names, house, deck or game.deck)
+    return [] if game.score.winner or (game.names, game.house, game.deck) == agreed else [ev.Agreed(t, *agreed)]
 
 
 def read_hand(call: Call, shown_by: Seat, hand: Hand, house: HouseRules) -> Reading:

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any, ClassVar
 
+from referee.game.decks import BOX, DeckSpec
 from referee.game.rules import Award, Call, HouseRules, Verdict, verdict
 from referee.game.seats import Seat, Team
 
@@ -117,11 +118,12 @@ class RoundEvent(Event):
 
 @dataclass(frozen=True)
 class Agreed(Event):
-    """The names and house rules from here on."""
+    """The names, house rules and deck from here on."""
 
     name = "agreed"
     names: Names
     house: HouseRules
+    deck: DeckSpec = BOX
 
 
 @dataclass(frozen=True)

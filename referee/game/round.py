@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from referee.game import events as ev
 from referee.game.calls import merged, split_at
+from referee.game.decks import BOX, DeckSpec
 from referee.game.events import Finding, NoScore, Outcome, Reading
-from referee.game.rules import NEW_LIGHTS_IN_PILE
 from referee.game.seats import Seat
 
 CHANGES_THE_RESULT = (Finding.OVERTURNED, Finding.REPLAY)
@@ -18,6 +18,7 @@ class Round:
     number: int
     dealer: Seat
     began: float = 0
+    deck: DeckSpec = BOX
     calls: list[ev.Called] = field(default_factory=list)
     """The calls that stand, earliest first. One that was both heard and pressed is here once, as pressed."""
     swaps: list[ev.Swap] = field(default_factory=list)
@@ -53,7 +54,7 @@ class Round:
     @property
     def new_lights_left(self) -> int:
         """At 0 the discards go back into the pile, which after the next row is full again."""
-        return NEW_LIGHTS_IN_PILE - self.new_lights % (NEW_LIGHTS_IN_PILE + 1)
+        return self.deck.rows_in_pile - self.new_lights % (self.deck.rows_in_pile + 1)
 
     def apply(self, event: ev.RoundEvent) -> None:
         self.watched |= _needed_a_camera(event)

@@ -10,13 +10,13 @@ from referee.game.seats import Seat, Team
 
 HAND_SIZE = 4
 CARDS_OF_A_KIND = 5
-NEW_LIGHTS_IN_PILE = 3  # 35 cards, less four hands and the centre, leave 15: three rows of four
 AWARDS_TO_END = 3
 
 BUBBLE = "bubble"
 BACK = "back"
+JOKER = "joker"
 BOX_KINDS = ("red", "green", "yellow", "blue", "purple", "pink", BUBBLE)
-NEVER_IN_A_HAND = frozenset({BACK, "plug", "broken"})
+NEVER_IN_A_HAND = frozenset({BACK, JOKER, "plug", "broken"})
 
 Hand = Sequence[str | None]
 """The kinds of a player's cards. None is a card that could not be read."""

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from referee.game import events as ev
+from referee.game.decks import BOX
 from referee.game.events import NoScore
 from referee.game.round import Round
 from referee.game.rules import Award, HouseRules, Verdict
@@ -41,7 +42,7 @@ class Game:
     def __init__(self, log: Iterable[ev.Event] = ()) -> None:
         self.log = tuple(log)
         self.undone = _undone_positions(self.log)
-        self.names, self.house = ev.Names(), HouseRules()
+        self.names, self.house, self.deck = ev.Names(), HouseRules(), BOX
         self.rounds: list[Round] = []
         self.revision = 0
         """Rises with every decision. A tap made on an older revision is a double tap, or a second phone."""
@@ -180,9 +181,11 @@ class Game:
     def _apply(self, position: int, event: ev.Event) -> None:
         match event:
             case ev.Agreed():
-                self.names, self.house = event.names, event.house
+                self.names, self.house, self.deck = event.names, event.house, event.deck
+                if self.round and self.round.outcome is None:
+                    self.round.deck = event.deck
             case ev.Dealt():
-                self.rounds.append(Round(event.round, event.dealer, event.t))
+                self.rounds.append(Round(event.round, event.dealer, event.t, self.deck))
                 self.rounds[-1].apply(event)
                 self._next_dealer, self._last_changed[event.round] = None, position
             case ev.RoundEvent():

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from referee.game import events as ev
+from referee.game.decks import BOX, DeckSpec
 from referee.game.events import Finding, Names, NoScore, Outcome, Question, Reading, Reason
 from referee.game.round import Round
 from referee.game.rules import BUBBLE, Award, Call, Verdict
@@ -62,12 +63,12 @@ def win_words(game: Game) -> str | None:
     return f"Three {_card_words(card, game.names, plural=True)}" if card else None
 
 
-def reason_words(reading: Reading, names: Names) -> str:
+def reason_words(reading: Reading, names: Names, deck: DeckSpec = BOX) -> str:
     """Why a round ended as it did, such as "North had four red bulbs. Caught!"."""
     player = names.player(reading.shown_by)
     if reading.has_set:
         cheer = "The signal worked!" if reading.call is Call.ON else "Caught!"
-        return f"{player} had {_set_words(reading)}. {cheer}"
+        return f"{player} had {_set_words(reading, deck)}. {cheer}"
     most = max(Counter(filter(None, reading.cards)).values(), default=0)
     if most > 1 and None not in reading.cards:
         return f"{player} had only {_NUMBERS[most]} of a kind, not four."
@@ -205,8 +206,8 @@ def _change_words(card: Verdict, change: int, names: Names) -> str:
     return f"{count} {'more' if change > 0 else 'fewer'} {_card_words(card, names, plural=abs(change) > 1)}"
 
 
-def _set_words(reading: Reading) -> str:
+def _set_words(reading: Reading, deck: DeckSpec) -> str:
     kinds = set(reading.cards)
-    if len(kinds) == 1 and None not in kinds:
-        return f"four {reading.cards[0]} bulbs"
+    if len(kinds) == 1 and (kind := reading.cards[0]):
+        return f"four {deck.kind(kind).plural}"
     return "four of a kind, with wild bubbles" if BUBBLE in kinds and None not in kinds else "four of a kind"

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from referee.errors import RefereeError
 from referee.game import actions
 from referee.game import events as ev
+from referee.game.decks import DeckSpec
 from referee.game.rules import Call
 from referee.game.seats import Seat
 from referee.game.state import Game
@@ -42,6 +43,7 @@ class Scorekeeper:
         """The latest calls that came with no round open. They are not logged unless the judge finds their round."""
         self.changes = 0
         """Rises when any game is changed or deleted, so that what is worked out from many games can be kept."""
+        self._deck: DeckSpec | None = None
         self._set_aside: int | None = None
         self._ended_by_deal: int | None = None
         self.game_id, self.game = 0, Game()
@@ -151,6 +153,7 @@ class Scorekeeper:
                 self._take_up(game_id)
                 self._store.games.choose(game_id)
                 self._seat_its_players()
+                self.agree()
             self.asks_to_resume = False
 
     def delete_game(self, game_id: int) -> None:
@@ -185,7 +188,14 @@ class Scorekeeper:
     def agree(self) -> None:
         """Bring the settings' names and house rules into the game on the TV, unless it is over."""
         settings = self._store.settings
-        self.act(lambda game, t: actions.agree(game, t, settings.names, settings.house))
+        self.act(lambda game, t: actions.agree(game, t, settings.names, settings.house, self._deck))
+
+    def play_with(self, deck: DeckSpec) -> None:
+        """Use `deck` for the game on the TV and for the games after it."""
+        with self._lock:
+            self._deck, asks = deck, self.asks_to_resume
+            self.agree()
+            self.asks_to_resume = asks
 
     def begin_recording(self, source: str, now: Callable[[], float]) -> None:
         """From here on, events are timed by `now`."""

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from flask import current_app
 
-from referee.game.rules import BOX_KINDS, NEVER_IN_A_HAND
 from referee.pipeline.calls import CallQueue
 from referee.pipeline.clock import Clock
 from referee.pipeline.practice import Practice
@@ -77,6 +76,6 @@ def network() -> Network:
 
 
 def hand_kinds() -> list[str]:
-    """The kinds that a hand can hold: the taught deck's, or else the box's."""
+    """The kinds that a hand can hold: those of the deck in use, or else of the game on the TV."""
     deck = equipment().deck
-    return [kind for kind in (deck.kinds if deck else BOX_KINDS) if kind not in NEVER_IN_A_HAND]
+    return list((deck.spec if deck else scorekeeper().game.deck).counts)

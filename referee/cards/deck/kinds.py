@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from referee.cards.boxes import Box
 from referee.cards.deck.colours import CARD, Vector, balanced, cut_patch, describe, is_on_paper, own_pixels, rim_colour
 from referee.cards.deck.variations import repainted, seen_again, strange_ink, telling_ink
+from referee.game.decks import spec_of
 from referee.game.rules import BUBBLE, NEVER_IN_A_HAND
 from referee.media.frames import Image
 
@@ -51,6 +52,7 @@ class Deck:
     def __init__(self, patches: Mapping[str, Sequence[Image]]) -> None:
         self.patches = {kind: list(patches[kind]) for kind in sorted(patches)}
         self.kinds = tuple(self.patches)
+        self.spec = spec_of(self.kinds)
         faces = [patches for kind, patches in self.patches.items() if kind not in NEVER_IN_A_HAND]
         on_paper = 2 * sum(is_on_paper(patches[0]) for patches in faces) > len(faces)
         self._balanced = partial(balanced, by_rim=_rims_agree(faces), on_paper=on_paper)

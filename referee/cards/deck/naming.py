@@ -11,10 +11,11 @@ from scipy.optimize import linear_sum_assignment
 
 from referee.cards.deck.colours import CARD, Vector
 from referee.cards.deck.variations import telling_ink
+from referee.game.decks import UNO
 from referee.game.rules import BACK, BOX_KINDS
 from referee.media.frames import Image
 
-UNO_KINDS = ("red", "yellow", "green", "blue", "wild")
+UNO_KINDS = tuple(UNO.counts)
 
 # What the names mean to most people, as blue, green, red.
 _COLOURS = {

@@ -215,7 +215,7 @@ class Board:
             "centre": self.centre,
             "new_lights_left": game.playing.new_lights_left if game.playing else None,
             "call": self.call.call if self.call else None,
-            "last_ruling": _ruling_json(ruled.number, ruled.reading, game.names) if ruled and ruled.reading else None,
+            "last_ruling": _ruling_json(ruled, ruled.reading, game.names) if ruled and ruled.reading else None,
             "questions": [_question_json(question, game.names) for question in game.questions],
             "disputed": game.disputed,
             "undo": words.undo_words(game),
@@ -228,15 +228,15 @@ class Board:
         }
 
 
-def _ruling_json(number: int, reading: ev.Reading, names: ev.Names) -> dict[str, Any]:
+def _ruling_json(ruled: Round, reading: ev.Reading, names: ev.Names) -> dict[str, Any]:
     return {
-        "round": number,
+        "round": ruled.number,
         "call": reading.call,
         "shown_by": reading.shown_by,
         "cards": reading.cards,
         "award": reading.verdict.award,
         "team": reading.verdict.team,
-        "reason": words.reason_words(reading, names),
+        "reason": words.reason_words(reading, names, ruled.deck),
     }
 
 

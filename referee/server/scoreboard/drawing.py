@@ -8,7 +8,7 @@ from flask import Response, render_template, request
 from markupsafe import Markup
 from werkzeug.http import generate_etag
 
-from referee.game.rules import AWARDS_TO_END, NEW_LIGHTS_IN_PILE
+from referee.game.rules import AWARDS_TO_END
 from referee.pipeline.own_sound import SPEECH_S
 from referee.server.access import is_trusted
 from referee.server.context import clock, display, hand_kinds, scorekeeper, status, store
@@ -48,6 +48,5 @@ def _draw(template: str, board: Board, trusted: bool, kinds: tuple[str, ...]) ->
         tonight=tonight(store(), scorekeeper(), board.game_id) if board.game.settled else [],
         SPEECH_S=SPEECH_S,
         AWARDS_TO_END=AWARDS_TO_END,
-        NEW_LIGHTS_IN_PILE=NEW_LIGHTS_IN_PILE,
     )
     return html, generate_etag(html.encode())

@@ -18,7 +18,7 @@ def spoken_ruling(game: Game) -> str:
     names, sentences = _sayable(game.names), []
     latest_counts = not game.score.winner or game.winning_round is game.round
     if game.round and latest_counts and (reading := game.round.reading):
-        why = words.reason_words(reading, names)
+        why = words.reason_words(reading, names, game.round.deck)
         sentences += [] if _LIKE_A_CALL.search(why) else [why]  # a deck's kinds can be called anything, too
         sentences.append(f"{words.award_words(reading.verdict, names)}.")
     if game.settled and game.score.winner:
