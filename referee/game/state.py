@@ -117,6 +117,11 @@ class Game:
         return bool(self.score.winner) and not self.in_doubt
 
     @property
+    def over(self) -> bool:
+        """Whether the game takes no more rounds."""
+        return bool(self.score.winner)
+
+    @property
     def begun(self) -> bool:
         return bool(self.rounds or self.revision)
 

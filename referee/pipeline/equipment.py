@@ -52,7 +52,7 @@ class Equipment:
         table, deck = options.table or saved_table(self._store), options.deck or saved_deck(self._store)
         self._inputs = Inputs(table, deck, options.script)
         if deck:
-            runtime.scorekeeper.play_with(deck.spec)
+            runtime.seating.play_with(deck.spec)
         self._speech_model = options.speech_model and cache(options.speech_model)
         self._pipeline: LivePipeline | None = None
         self._lock = threading.RLock()
@@ -136,7 +136,7 @@ class Equipment:
         with self._lock:
             self._store.reserve.spend_if_needed(lambda: write_deck(self._store.deck_path, deck))
             self._status.show(FILE_NAME, None)
-            self._runtime.scorekeeper.play_with(deck.spec)
+            self._runtime.seating.play_with(deck.spec)
             self._change_inputs(replace(self._inputs, table=self.table, deck=deck))
 
     def set_listening(self, on: bool) -> None:

@@ -53,8 +53,7 @@ class LivePipeline:
         self._players_frames: Inbox[tuple[Frame, Table]] = Inbox(1)
         self._cuts: Inbox[Cut] = Inbox(MOST_CLIPS_WAITING)
 
-        self._scorekeeper.begin_recording(source.name, source.now)
-        self._calls.begin(inputs.script)
+        runtime.begin_recording(source.name, source.now, inputs.script)
         self._clipper = Clipper(runtime, lambda: self.stage.table, lambda: self._inputs.deck)
         self.change_inputs(inputs)
         self._scorekeeper.observers.append(self._clipper.notice)
@@ -68,7 +67,7 @@ class LivePipeline:
 
     def change_inputs(self, inputs: Inputs) -> None:
         """Take up a new table or deck."""
-        stage = TableStage(self._scorekeeper, self._status, inputs.table, inputs.deck)
+        stage = TableStage(self._runtime, inputs.table, inputs.deck)
         stage.observers.append(self._clipper.observe)
         self._inputs, self.stage = inputs, stage
 

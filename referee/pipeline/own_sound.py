@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from referee.game.state import Game
+
 SPEECH_S = 10.0  # the TV stops speaking a ruling by then, and nobody can gather, deal and call again so fast
 
 
@@ -20,6 +22,13 @@ class OwnSound:
         began, ends = self._stretches.get(source, (now, now))
         if seconds > 0 or now < ends:
             self._stretches[source] = (began if now <= ends else now, now + seconds)
+
+    def follow_speech(self, before: Game, after: Game, muted: bool) -> None:
+        """The TV speaks each decision that leaves no round open, and falls silent when one opens."""
+        if after.open_round:
+            self.lasts("speech", 0)
+        elif after.revision != before.revision and not muted:
+            self.lasts("speech", SPEECH_S)
 
     def covers(self, t: float) -> bool:
         return any(began < t < ends for began, ends in list(self._stretches.values()))

@@ -46,8 +46,8 @@ def judge_recording(
     """Referee `items` into the game in hand. Returns the CPU seconds that each stage took."""
     scorekeeper, status = runtime.scorekeeper, runtime.status
     if inputs.deck:
-        scorekeeper.play_with(inputs.deck.spec)
-    table = TableStage(scorekeeper, status, inputs.table, inputs.deck, inputs.new_table_watcher)
+        runtime.seating.play_with(inputs.deck.spec)
+    table = TableStage(runtime, inputs.table, inputs.deck, inputs.new_table_watcher)
     table.look_back = inputs.listener.look_back if inputs.listener else None
     players = PlayerStage(scorekeeper, status, runtime.store.games, inputs.new_player_watcher)
     runtime.calls.begin(inputs.script)

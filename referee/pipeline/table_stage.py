@@ -14,8 +14,7 @@ from referee.hearing.listener import HeardCall
 from referee.judge import Hearing, Judge
 from referee.judge.explanation import Explanation
 from referee.media.frames import Frame, Outage
-from referee.pipeline.scorekeeper import Scorekeeper
-from referee.pipeline.status import Status
+from referee.pipeline.runtime import Runtime
 from referee.table.geometry import Table
 from referee.table.viewer import Viewer
 from referee.table.watcher import TableWatcher
@@ -30,17 +29,17 @@ class TableStage:
 
     def __init__(
         self,
-        scorekeeper: Scorekeeper,
-        status: Status,
+        runtime: Runtime,
         table: Table | None,
         deck: Deck | None,
         new_watcher: NewTableWatcher = TableWatcher,
     ) -> None:
-        self._scorekeeper, self._status, self._given = scorekeeper, status, table
+        self._runtime, self._scorekeeper, self._status = runtime, runtime.scorekeeper, runtime.status
+        self._given = table
         detector = _detector()
         self._new_watcher = lambda marked: new_watcher(marked, detector, deck)
         self._viewer: Viewer | None = None
-        self._judge, self._game_id = Judge(), scorekeeper.game_id
+        self._judge, self._game_id = Judge(), self._scorekeeper.game_id
         self._blind: Outage | None = None
         self.look_back: Callable[[float, float], HeardCall | None] | None = None
         """The listener's, while there is one."""
@@ -83,10 +82,10 @@ class TableStage:
             self.lose_sight(Outage(frame.t, trouble or ""))
             return
         self._status.trouble = trouble
-        if self._game_id != self._scorekeeper.game_id or self._scorekeeper.asks_to_resume:
+        if self._game_id != self._scorekeeper.game_id or self._scorekeeper.paused:
             self._judge, self._game_id = Judge(), self._scorekeeper.game_id
         self._judge.see(seen)
-        if not self._scorekeeper.asks_to_resume:
+        if not self._scorekeeper.paused:
             self._decide(frame.t, heard_until)
         self._status.centre, self._status.hint = self._judge.centre, self._judge.hint
         self.explained = self._judge.explain()
@@ -95,7 +94,7 @@ class TableStage:
 
     def finish(self) -> None:
         """The recording has ended, so a round that was called or shown is ruled or asked about now."""
-        if self.explained and not self._scorekeeper.asks_to_resume:
+        if self.explained and not self._scorekeeper.paused:
             self._decide(self.explained.seen.t, math.inf, final=True)
         self._status.hint = None
 
@@ -106,18 +105,18 @@ class TableStage:
             if keeper.game_id != self._game_id:
                 return []  # practice began or ended while this frame was being looked at
             gap = [ev.Gap(t, blind.t, blind.reason)] if blind and game.open_round else []
-            hearing = Hearing(heard_until, keeper.stray_calls, self._listen_again)
+            hearing = Hearing(heard_until, self._runtime.calls.strays, self._listen_again)
             return [*gap, *self._judge.decide(game, hearing, final)]
 
         keeper.act(decide)
         self._blind = None
-        if keeper.game.score.winner and self._judge.dealt_again and keeper.begin_next_game():
+        if keeper.game.score.winner and self._judge.dealt_again and self._runtime.game_night.dealt_again():
             self._game_id, blind = keeper.game_id, None
             keeper.act(decide)
         self._judge.stored()
 
     def _listen_again(self, start: float, end: float) -> ev.Called | None:
         heard = self.look_back and self.look_back(start, end)
-        if not heard or self._scorekeeper.own_sound.covers(heard.t):
+        if not heard or self._runtime.own_sound.covers(heard.t):
             return None
         return ev.Called(heard.t, 0, heard.call, sure=heard.sure, heard=True, p_on=heard.p_on, p_call=heard.p_call)

@@ -9,9 +9,11 @@ from flask import current_app
 
 from referee.pipeline.calls import CallQueue
 from referee.pipeline.clock import Clock
+from referee.pipeline.game_night import GameNight
 from referee.pipeline.practice import Practice
 from referee.pipeline.runtime import Runtime
 from referee.pipeline.scorekeeper import Scorekeeper
+from referee.pipeline.seating import Seating
 from referee.pipeline.status import Status
 from referee.server.network import Network
 from referee.server.scoreboard.display import Display
@@ -33,6 +35,10 @@ class Parts:
 def _parts() -> Parts:
     parts: Parts = current_app.extensions["referee"]
     return parts
+
+
+def runtime() -> Runtime:
+    return _parts().runtime
 
 
 def equipment() -> Equipment:
@@ -57,6 +63,14 @@ def clock() -> Clock:
 
 def scorekeeper() -> Scorekeeper:
     return _parts().runtime.scorekeeper
+
+
+def game_night() -> GameNight:
+    return _parts().runtime.game_night
+
+
+def seating() -> Seating:
+    return _parts().runtime.seating
 
 
 def practice() -> Practice:

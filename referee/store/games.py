@@ -96,6 +96,9 @@ class Games:
                 raise LookupError("events are missing")
             return [(recording, _adapter(name).validate_json(fields)) for _, recording, name, fields in rows]
 
+    def has(self, game_id: int) -> bool:
+        return bool(self._select("id = ?", game_id))
+
     def info(self, game_id: int) -> GameInfo:
         found = self._select("id = ?", game_id) if 0 < game_id < 2**63 else []
         if not found:

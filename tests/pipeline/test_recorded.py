@@ -101,18 +101,18 @@ def test_with_no_deck_it_asks(scorekeeper, judge):
     assert outcomes(scorekeeper.game) == ["unclear_hand"]
 
 
-def test_a_deal_after_the_game_is_over_starts_a_new_one(scorekeeper, status, demo_table, demo_deck):
+def test_a_deal_after_the_game_is_over_starts_a_new_one(runtime, scorekeeper, status, demo_table, demo_deck):
     for _ in range(3):
         scorekeeper.act(lambda game, t: actions.rule_by_hand(game, t, Reading(Call.ON, Seat.NORTH, True)))
-    stage, finished, dealt = TableStage(scorekeeper, status, demo_table, demo_deck), scorekeeper.game_id, picture_at(6)
+    stage, finished, dealt = TableStage(runtime, demo_table, demo_deck), scorekeeper.game_id, picture_at(6)
     cleared = cv2.rectangle(dealt.copy(), (540, 260), (740, 460), dealt[360, 520].tolist(), -1)
     for t in np.arange(0, 4, 0.1).tolist():
         stage.see(Frame.of(t, cleared if t < 2 else dealt))
     assert (scorekeeper.game_id != finished, len(scorekeeper.game.rounds)) == (True, 1)
 
 
-def test_the_players_get_the_frames_that_the_cards_pass_over(scorekeeper, status, demo_table, demo_deck):
-    stage, steadied = TableStage(scorekeeper, status, demo_table, demo_deck), []
+def test_the_players_get_the_frames_that_the_cards_pass_over(runtime, scorekeeper, status, demo_table, demo_deck):
+    stage, steadied = TableStage(runtime, demo_table, demo_deck), []
     for number in range(8):
         stage.see(Frame.of(number / 15, picture_at(0)))
         steadied.append((stage.steady.t * 15, stage.explained.seen.t * 15))

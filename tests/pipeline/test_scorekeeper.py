@@ -21,14 +21,14 @@ def plugs(scorekeeper):
 def test_a_restart_resumes_a_game_from_the_table_but_not_a_judged_recording(store, origin, resumed):
     Runtime(store, origin).scorekeeper.act(plug)
     restarted = Runtime(store, Origin.PLAY).scorekeeper
-    assert (plugs(restarted), restarted.asks_to_resume) == (resumed, False)
+    assert (plugs(restarted), restarted.paused) == (resumed, False)
 
 
 def test_after_two_idle_hours_it_asks_however_often_it_is_restarted(store, monkeypatch):
     Runtime(store, Origin.PLAY).scorekeeper.act(lambda game, t: actions.call(game, t, Call.ON))
     later = time.time() + 7300
     monkeypatch.setattr(time, "time", lambda: later)
-    assert [Runtime(store, Origin.PLAY).scorekeeper.asks_to_resume for _ in range(2)] == [True, True]
+    assert [Runtime(store, Origin.PLAY).scorekeeper.paused for _ in range(2)] == [True, True]
 
 
 def test_a_standing_call_is_moved_onto_the_new_recordings_clock(store):
@@ -52,11 +52,10 @@ def test_game_over_is_announced_once_and_the_next_start_is_a_new_game(store):
     assert plugs(Runtime(store, Origin.PLAY).scorekeeper) == 0
 
 
-def test_practice_leaves_no_trace(store):
-    scorekeeper = Runtime(store, Origin.PLAY).scorekeeper
+def test_practice_leaves_no_trace(store, runtime, scorekeeper):
     scorekeeper.act(plug)
-    scorekeeper.begin_practice()
+    runtime.practice.begin(afresh=True)
     scorekeeper.act(plug)
     scorekeeper.act(plug)
-    scorekeeper.end_practice()
+    runtime.practice.end()
     assert (plugs(scorekeeper), len(store.games.page(9)), store.games.practices()) == (1, 1, [])

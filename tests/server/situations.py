@@ -80,7 +80,7 @@ def empty_pile(runtime, display):
 
 def void_offered(runtime, display):
     runtime.store.change_settings(house=HouseRules(void_when_empty=True))
-    runtime.scorekeeper.agree()
+    runtime.seating.agree()
     empty_pile(runtime, display)
 
 
@@ -159,7 +159,7 @@ def winner(runtime, display):
 def game_night(runtime, display):
     """The second win of the evening, by a call that has a clip."""
     rule(runtime, *[PLUG_FOR_EAST] * 3)
-    runtime.scorekeeper.new_game()
+    runtime.game_night.new_game()
     welcome(runtime, display)
     review_games.win(runtime)
     review_games.keep_clip(runtime, 3)
@@ -201,7 +201,7 @@ def trouble(runtime, display):
 
 def resume(runtime, display):
     ruling(runtime, display)
-    runtime.scorekeeper.asks_to_resume = True
+    runtime.scorekeeper.paused = True
 
 
 def practice(runtime, display):

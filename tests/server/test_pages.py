@@ -49,7 +49,7 @@ def plugs(page, team="north-south"):
 
 def name_everyone(runtime, name):
     runtime.store.change_settings(players=dict.fromkeys(Seat, name))
-    runtime.scorekeeper.agree()
+    runtime.seating.agree()
 
 
 def test_every_situation_fits_every_tv_with_the_widest_names(
@@ -61,7 +61,7 @@ def test_every_situation_fits_every_tv_with_the_widest_names(
     clock = display.clock
     for situation, words in SITUATIONS.items():
         practice.end()
-        scorekeeper.new_game(leave=True)
+        runtime.game_night.new_game(leave=True)
         vars(status).update(vars(Status()))
         display.clock = clock
         name_everyone(runtime, "W" * MAX_NAME_LENGTH)
@@ -89,7 +89,7 @@ def test_the_phone_never_scrolls_sideways(runtime, display, server, open_page):
             assert phone.evaluate("document.documentElement.scrollWidth") == 320, path
 
     assert_fit("", "control", "control/players", "control/carry-on/1", "review/1/3", "review/1/4")
-    runtime.scorekeeper.new_game(leave=True)
+    runtime.game_night.new_game(leave=True)
     situations.winner(runtime, display)
     assert_fit("", "control", "review", "records")
 
@@ -157,7 +157,7 @@ def test_the_second_half_of_a_double_tap_does_not_press_what_moved_under_it(scor
 
 def test_the_winners_screen_leads_to_each_kind_of_next_game(runtime, scorekeeper, display, server, open_page):
     runtime.store.change_settings(players=dict(zip(Seat, ["Ann", "Bo", "Cy", "Di"], strict=True)))
-    scorekeeper.agree()
+    runtime.seating.agree()
     situations.game_night(runtime, display)
     tv = open_page(server.url)
     expect(tv.locator(".tonight")).to_have_text("Tonight: Ann & Cy 1 Bo & Di 1")

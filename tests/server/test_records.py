@@ -9,7 +9,7 @@ from tests.server.situations import PLUG_FOR_EAST, PLUG_FOR_NORTH, rule
 
 def name_north(runtime, name):
     runtime.store.change_settings(players={Seat.NORTH: name})
-    runtime.scorekeeper.agree()
+    runtime.seating.agree()
 
 
 def exported(client):
@@ -21,7 +21,7 @@ def exported(client):
 def test_the_games_as_a_spreadsheet(runtime, client):
     name_north(runtime, 'Zoë, "Z"; ✨')
     rule(runtime, PLUG_FOR_EAST, *[PLUG_FOR_NORTH] * 3)
-    runtime.scorekeeper.new_game()
+    runtime.game_night.new_game()
     rule(runtime, PLUG_FOR_EAST)
     first, second = exported(client)
     assert (first["north"], first["winner"]) == ('Zoë, "Z"; ✨', 'Zoë, "Z"; ✨ & South')

@@ -21,7 +21,7 @@ NO_SET = Reading(Call.ON, Seat.NORTH, False)
 def files(runtime, store, scorekeeper):
     """Those of a report on a round that was overturned."""
     store.change_settings(players={"north": "Noor"})
-    scorekeeper.agree()
+    runtime.seating.agree()
     play_round(runtime)
     keep_clip(runtime, moments=[moment(0, {})])
     scorekeeper.act(lambda game, t: actions.review(game, t, 1, ev.Finding.OVERTURNED, NO_SET))

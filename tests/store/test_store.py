@@ -102,7 +102,7 @@ def test_the_cap_takes_the_oldest_undisputed_clips_first(runtime, store, scoreke
 def test_deleting_a_game_takes_its_clips_and_their_crops(runtime, store, scorekeeper):
     score_a_plug(runtime)
     add_clip(runtime, 1).with_suffix(".crop.mp4").touch()
-    scorekeeper.delete_game(scorekeeper.game_id)
+    runtime.game_night.delete_game(scorekeeper.game_id)
     assert (list((store.folder / "clips").iterdir()), scorekeeper.game.rounds) == ([], [])
 
 
@@ -133,7 +133,7 @@ clipper = Clipper(runtime, lambda: Table.whole_picture((64, 64)), lambda: None)
 scorekeeper.observers.append(clipper.notice)
 while True:
     if scorekeeper.game.score.winner:
-        scorekeeper.new_game()
+        runtime.game_night.new_game()
     scorekeeper.act(lambda game, t: actions.call(game, t, Call.ON))
     scorekeeper.act(lambda game, t: actions.rule_by_hand(game, t, Reading(Call.ON, Seat.NORTH, True)))
     print(scorekeeper.game_id, len(scorekeeper.game.rounds), flush=True)

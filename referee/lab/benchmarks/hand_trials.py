@@ -122,7 +122,7 @@ def play(deck: Deck, before: Image, after: Image, rng: Rng) -> Game:
     with TemporaryDirectory() as folder, Store(Path(folder)) as store:
         runtime = Runtime(store, Origin.PLAY)
         keeper = runtime.scorekeeper
-        stage = TableStage(keeper, runtime.status, _TABLE, deck)
+        stage = TableStage(runtime, _TABLE, deck)
         keeper.act(lambda game, _: actions.deal(game, 0))
         for t in np.arange(0, SHOWN_AT_S + GIVE_UP_S, FRAME_S).tolist():
             if t - FRAME_S < CALL_AT_S <= t:

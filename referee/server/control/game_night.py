@@ -9,7 +9,7 @@ from referee.errors import RefereeError
 from referee.game.events import Names
 from referee.game.seats import Seat, Team
 from referee.game.state import Game
-from referee.server.context import display, practice, scorekeeper, settings
+from referee.server.context import display, game_night, practice, scorekeeper, settings
 from referee.server.control.taps import game_on_the_tv
 from referee.server.forms import Form, Tap, parse
 from referee.store.settings import MAX_NAME_LENGTH, Name
@@ -54,7 +54,7 @@ def carry_on_page(chosen: int) -> str:
 def new_game() -> ResponseReturnValue:
     tap = parse(NewGame)
     game_on_the_tv(tap)
-    scorekeeper().new_game(leave=tap.leave, names=Names(tap.names.players, tap.names.teams) if tap.names else None)
+    game_night().new_game(leave=tap.leave, names=Names(tap.names.players, tap.names.teams) if tap.names else None)
     display().take_down()
     return {}
 
@@ -66,14 +66,14 @@ def carry_on() -> ResponseReturnValue:
     if tap.chosen != scorekeeper().game_id:
         game_on_the_tv(tap)
     practice().end(keep_names=True)
-    scorekeeper().carry_on(tap.chosen, leave=tap.leave)
+    game_night().carry_on(tap.chosen, leave=tap.leave)
     display().take_down()
     return {}
 
 
 @blueprint.post("/api/resume")
 def resume() -> ResponseReturnValue:
-    scorekeeper().resume()
+    game_night().resume()
     return {}
 
 

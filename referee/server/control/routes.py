@@ -17,14 +17,14 @@ from referee.game.rules import Award, Call
 from referee.game.seats import Seat, Team
 from referee.game.state import Game
 from referee.pipeline.scorekeeper import Action, StaleTapError
-from referee.server.context import calls, clock, display, scorekeeper, status, store
-from referee.server.control import game_night
+from referee.server.context import calls, clock, display, game_night, runtime, status, store
+from referee.server.control.game_night import blueprint as game_night_blueprint
 from referee.server.control.taps import Corrections, decide, game_on_the_tv
 from referee.server.forms import Form, HandForm, Tap, parse
 from referee.server.scoreboard.drawing import drawn, polled
 
 blueprint = Blueprint("control", __name__)
-blueprint.register_blueprint(game_night.blueprint)
+blueprint.register_blueprint(game_night_blueprint)
 
 
 class CallTap(Tap):
@@ -100,7 +100,7 @@ def call() -> ResponseReturnValue:
     if status().behind:  # the log has not yet reached the round that is being played
         calls().add_pressed(clock().now(), tap.call, tap.caller)
         return {}
-    return decide(tap, scorekeeper().pressed_call(tap.call, tap.caller, status().watching))
+    return decide(tap, calls().press(tap.call, tap.caller, status().watching))
 
 
 @blueprint.post("/api/call/correct")
@@ -143,11 +143,11 @@ def redo() -> ResponseReturnValue:
 
 @blueprint.post("/api/dispute")
 def dispute() -> ResponseReturnValue:
-    tap, keeper = parse(RoundTap), scorekeeper()
-    if tap.round is None and (won := keeper.win_to_dispute()):
+    tap, night = parse(RoundTap), game_night()
+    if tap.round is None and (won := night.win_to_dispute()):
         dealt = game_on_the_tv(tap)
-        keeper.carry_on(won, leave=True)
-        keeper.delete_game(dealt)  # it holds nothing but its deal
+        night.carry_on(won, leave=True)
+        night.delete_game(dealt)  # it holds nothing but its deal
         tap = RoundTap()
     return decide(tap, lambda game, t: actions.dispute(game, t, tap.round))
 
@@ -203,7 +203,7 @@ def sound() -> ResponseReturnValue:
 @blueprint.post("/api/own-sound")
 def own_sound() -> ResponseReturnValue:
     """A page that plays a clip aloud says so every few seconds, or the call in the clip would be heard as a new one."""
-    scorekeeper().own_sound.lasts("page", parse(OwnSound).seconds)
+    runtime().own_sound.lasts("page", parse(OwnSound).seconds)
     return {}
 
 

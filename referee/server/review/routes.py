@@ -15,7 +15,7 @@ from referee.game.events import Dealt, Finding, NewLights, Ruling, Swap
 from referee.game.rules import NEVER_IN_A_HAND
 from referee.game.state import Game
 from referee.pipeline.scorekeeper import Action
-from referee.server.context import display, equipment, hand_kinds, scorekeeper, status, store
+from referee.server.context import display, equipment, game_night, hand_kinds, scorekeeper, status, store
 from referee.server.forms import HandForm, Tap, parse
 from referee.server.review import clips, film, story
 from referee.server.review.lookup import asks_for_secrets, find_round, openness
@@ -147,7 +147,7 @@ def end_review(game_id: int, number: int) -> ResponseReturnValue:
 
 @blueprint.post("/<int:game_id>/delete")
 def delete_game(game_id: int) -> ResponseReturnValue:
-    scorekeeper().delete_game(game_id)
+    game_night().delete_game(game_id)
     return {}
 
 

@@ -12,12 +12,10 @@ from referee.game.rules import Call
 from referee.game.seats import Seat, Team
 from referee.game.signals import Signal, likeliest_signal
 from referee.game.state import Game, Round
-from referee.pipeline.scorekeeper import Scorekeeper
-from referee.pipeline.status import Status
+from referee.pipeline.runtime import Runtime
 from referee.server.scoreboard.display import Display, Replay
 from referee.server.scoreboard.game_night import WinningCall, winning_call
 from referee.server.scoreboard.speech import spoken_ruling
-from referee.store.folder import Store
 
 
 class Scene(StrEnum):
@@ -62,7 +60,8 @@ class Board:
     """Stands for the other games, which tonight's tally depends on."""
 
     @classmethod
-    def of(cls, scorekeeper: Scorekeeper, status: Status, store: Store, display: Display, now: float) -> Board:
+    def of(cls, runtime: Runtime, display: Display) -> Board:
+        scorekeeper, status, store, now = runtime.scorekeeper, runtime.status, runtime.store, runtime.clock.now()
         game_id, game, settings = scorekeeper.game_id, scorekeeper.game, store.settings
         return cls(
             game_id=game_id,
@@ -75,13 +74,13 @@ class Board:
             centre=tuple(status.centre) if status.watching and not status.trouble else (),
             hint=status.hint,
             practising=scorekeeper.practising,
-            asks_to_resume=scorekeeper.asks_to_resume,
+            asks_to_resume=scorekeeper.paused,
             muted=settings.muted,
             watches_players=settings.gestures,
             next_names=settings.names,
             countdown=display.countdown,
             replay=display.replay,
-            round_to_dispute=None if scorekeeper.win_to_dispute() else actions.round_to_dispute(game, now),
+            round_to_dispute=None if runtime.game_night.win_to_dispute() else actions.round_to_dispute(game, now),
             winning_call=winning_call(store, game_id, game),
             changes=scorekeeper.changes,
         )

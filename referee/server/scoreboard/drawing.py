@@ -11,13 +11,13 @@ from werkzeug.http import generate_etag
 from referee.game.rules import AWARDS_TO_END
 from referee.pipeline.own_sound import SPEECH_S
 from referee.server.access import is_trusted
-from referee.server.context import clock, display, hand_kinds, scorekeeper, status, store
+from referee.server.context import display, hand_kinds, runtime, scorekeeper, store
 from referee.server.scoreboard.board import Board
 from referee.server.scoreboard.game_night import tonight
 
 
 def board() -> Board:
-    return Board.of(scorekeeper(), status(), store(), display(), clock().now())
+    return Board.of(runtime(), display())
 
 
 def drawn(template: str) -> Markup:

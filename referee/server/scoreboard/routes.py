@@ -21,7 +21,7 @@ blueprint = Blueprint("scoreboard", __name__)
 @blueprint.record_once
 def _install(state: BlueprintSetupState) -> None:
     parts: Parts = state.app.extensions["referee"]
-    parts.display.on_sound = partial(parts.runtime.scorekeeper.own_sound.lasts, "replay")
+    parts.display.on_sound = partial(parts.runtime.own_sound.lasts, "replay")
 
 
 @blueprint.get("/")

@@ -13,7 +13,17 @@ from referee.game.rules import BACK, Call
 from referee.game.seats import Seat, Team
 from referee.media.capture.stream import masked_address
 from referee.pipeline.scorekeeper import StaleTapError
-from referee.server.context import equipment, network, practice, scorekeeper, settings, status, store
+from referee.server.context import (
+    equipment,
+    game_night,
+    network,
+    practice,
+    scorekeeper,
+    seating,
+    settings,
+    status,
+    store,
+)
 from referee.server.forms import Form, Tap, parse
 from referee.server.review.story import cause
 from referee.server.setup import deck, devices, table
@@ -87,9 +97,9 @@ def play() -> ResponseReturnValue:
     store().change_settings(set_up=True)
     practice().end(keep_names=start.new_game)
     if not start.new_game:
-        scorekeeper().resume()
+        game_night().resume()
     elif start.game in (None, scorekeeper().game_id):
-        scorekeeper().new_game(leave=start.leave)
+        game_night().new_game(leave=start.leave)
     return {}
 
 
@@ -97,7 +107,7 @@ def play() -> ResponseReturnValue:
 def name_players() -> ResponseReturnValue:
     saved = settings().model_dump()
     store().change_settings(**{field: saved[field] | changes for field, changes in parse(Players)})
-    scorekeeper().agree()
+    seating().agree()
     return {}
 
 

@@ -41,9 +41,9 @@ def test_a_whole_game_is_scored_with_no_camera(client):
     assert post("new-game", leave=True)["round"] == 0
 
 
-def test_an_entered_hand_follows_the_house_rules(store, scorekeeper, client):
+def test_an_entered_hand_follows_the_house_rules(runtime, store, scorekeeper, client):
     store.change_settings(house=HouseRules(wild_bubbles=True))
-    scorekeeper.agree()
+    runtime.seating.agree()
     client.post("/api/hand", json=HAND | {"cards": ["red", "bubble", "red", "red"]})
     assert score(client)["last_ruling"]["award"] == "plug"
 
@@ -83,10 +83,10 @@ def test_of_two_phones_that_answer_at_once_one_counts(runtime, scorekeeper, app,
     assert scorekeeper.game.revision == revision + 1
 
 
-def test_a_phone_that_slept_through_a_new_game_changes_neither(scorekeeper, client):
+def test_a_phone_that_slept_through_a_new_game_changes_neither(runtime, scorekeeper, client):
     client.post("/api/call", json={"call": "on"})
     old = stamp(client)
-    scorekeeper.new_game()
+    runtime.game_night.new_game()
     assert client.post("/api/hand", json=HAND | {"has_set": True} | old).status_code == 409
     assert scorekeeper.game.revision == scorekeeper.load(old["game"]).revision == 0
 
@@ -107,7 +107,7 @@ def test_with_a_camera_the_countdown_leaves_the_deal_to_it(scorekeeper, status, 
 def test_resuming_and_ending_practice(runtime, scorekeeper, practice, display, client):
     situations.resume(runtime, display)
     client.post("/api/resume")
-    assert not scorekeeper.asks_to_resume
+    assert not scorekeeper.paused
     practice.begin(afresh=True)
     client.post("/api/end-practice")
     assert (score(client)["practice"], score(client)["round"]) == (False, 3)

@@ -20,7 +20,7 @@ def score(client):
 def type_names(runtime, players):
     runtime.practice.begin(afresh=True)
     runtime.store.change_settings(players=players)
-    runtime.scorekeeper.agree()
+    runtime.seating.agree()
     runtime.practice.end()
 
 
@@ -36,7 +36,7 @@ def won(runtime, scorekeeper):
 def test_a_win_in_doubt_is_not_left_by_a_deal_a_restart_or_one_tap(runtime, scorekeeper, display, client, situation):
     situation(runtime, display)
     game_id = scorekeeper.game_id
-    assert not scorekeeper.begin_next_game()
+    assert not runtime.game_night.dealt_again()
     assert "Settle it" in client.post("/api/new-game").json["error"]
     assert scorekeeper.game_id == Runtime(runtime.store, Origin.PLAY).scorekeeper.game_id == game_id
 
@@ -63,8 +63,8 @@ def test_a_settled_or_missing_game_cannot_be_carried_on(client, won):
     assert "is over" in client.get(f"/control/carry-on/{won}").json["error"]
 
 
-def test_a_dispute_just_after_the_deal_that_began_a_new_game_brings_the_win_back(scorekeeper, client, won):
-    assert scorekeeper.begin_next_game()
+def test_a_dispute_just_after_the_deal_that_began_a_new_game_brings_the_win_back(runtime, scorekeeper, client, won):
+    assert runtime.game_night.dealt_again()
     scorekeeper.act(actions.deal)
     assert "Dispute the last game" in client.get("/control").text
     client.post("/api/dispute", json={"game": scorekeeper.game_id, "revision": 0})
@@ -86,10 +86,10 @@ def test_a_reopened_game_does_not_take_the_next_players_names(runtime, client, w
 
 def test_a_round_reopened_after_a_restart_hears_calls_on_the_new_clock(runtime):
     runtime.scorekeeper.act(lambda game, _: actions.rule_by_hand(game, 500, PLUG_FOR_NORTH))
-    restarted = Runtime(runtime.store, Origin.PLAY).scorekeeper
-    restarted.act(actions.undo)
-    restarted.hear(60, PLUG_FOR_NORTH.call)
-    assert len(restarted.game.round.calls) == 1
+    restarted = Runtime(runtime.store, Origin.PLAY)
+    restarted.scorekeeper.act(actions.undo)
+    restarted.calls.hear(60, PLUG_FOR_NORTH.call)
+    assert len(restarted.scorekeeper.game.round.calls) == 1
 
 
 def test_a_game_that_no_camera_watched_offers_no_replay_or_reveal(client, won):

@@ -104,7 +104,7 @@ def test_a_phone_is_the_camera_and_microphone_for_a_round_and_comes_back_by_itse
         """The film is a loop, so a pass that a busy computer saw too little of is tried again."""
         round_ = scorekeeper.game.open_round
         if round_ and round_.question:
-            scorekeeper.new_game(leave=True)
+            runtime.game_night.new_game(leave=True)
         return scorekeeper.game.score.plugs(Team.NORTH_SOUTH)
 
     wait_until(is_ruled)

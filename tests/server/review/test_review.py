@@ -32,7 +32,7 @@ def share_of(colour, image):
 
 def test_disputed_games_and_rounds_come_first(runtime, scorekeeper, client):
     win(runtime)
-    scorekeeper.new_game()
+    runtime.game_night.new_game()
     play_round(runtime)
     assert rounds_listed(client) == [(2, 1), (1, 1), (1, 2), (1, 3)]
     assert client.post("/review/1/2/dispute").status_code == 200
@@ -42,7 +42,7 @@ def test_disputed_games_and_rounds_come_first(runtime, scorekeeper, client):
 def test_a_page_reads_only_its_own_games(runtime, store, scorekeeper, client, monkeypatch):
     for _ in range(2 * GAMES_PER_PAGE + 2):
         play_round(runtime)
-        scorekeeper.new_game()
+        runtime.game_night.new_game()
     read, load = [], store.games.load
     monkeypatch.setattr(store.games, "load", lambda game_id: read.append(game_id) or load(game_id))
     assert len(rounds_listed(client, "/review?page=2")) == len(read) == GAMES_PER_PAGE
@@ -138,7 +138,7 @@ def test_a_disputed_win_opens_nothing_until_it_is_upheld(runtime, client):
 def test_markers_come_from_the_clips_own_recording(runtime, scorekeeper, client):
     play_round(runtime)
     keep_clip(runtime)
-    scorekeeper.begin_recording("another evening", lambda: 0)
+    runtime.begin_recording("another evening", lambda: 0)
     add(runtime, ev.Dealt(100, 2, Seat.WEST), ev.Called(101, 2, Call.OFF))
     assert re.findall(r'class="marker" data-at="(.*?)" title="(.*?)"', client.get("/review/1/1").text) == [
         ("1.5", "Lights on!"),
@@ -203,7 +203,7 @@ def test_overturning_reopens_a_finished_game_and_keeps_both_rulings(runtime, sco
 
 def test_reviewing_an_old_game_leaves_the_one_in_hand_alone(runtime, scorekeeper, client):
     win(runtime)
-    scorekeeper.new_game()
+    runtime.game_night.new_game()
     play_round(runtime)
     client.post("/review/1/1/end", json={"finding": "replay"})
     assert [scorekeeper.load(game_id).score.plugs(Team.NORTH_SOUTH) for game_id in (1, 2)] == [2, 1]
@@ -231,7 +231,7 @@ def test_a_lost_clip_gets_a_sentence_and_the_round_can_still_be_reviewed(runtime
 
 def test_names_stay_text(runtime, store, scorekeeper, client):
     store.change_settings(players={"north": '"><i>N'}, teams={"north-south": "<i>{{7*7}}"})
-    scorekeeper.agree()
+    runtime.seating.agree()
     win(runtime)
     keep_clip(runtime)
     for url in ("/review", "/review/1/1?secrets=1", "/review/1/1/case"):
@@ -253,7 +253,7 @@ def ask(runtime):
 
 def test_an_old_games_question_is_answered_on_its_page_and_cannot_be_upheld(runtime, scorekeeper, client):
     ask(runtime)
-    scorekeeper.new_game()
+    runtime.game_night.new_game()
     page = client.get("/review/1/1").text
     assert "Are they four of a kind?" in page and "Why I asked:</b> A thumb." in page and "Uphold" not in page
     assert client.post("/review/1/1/end", json={"finding": "upheld"}).status_code == 400
@@ -306,7 +306,7 @@ def test_the_first_releases_clip_marks_its_hand_when_all_four_cards_were_down(ru
 def test_a_damaged_game_is_listed_as_such_beside_the_others_and_can_be_deleted(runtime, store, scorekeeper, client):
     for _ in range(2):
         play_round(runtime)
-        scorekeeper.new_game()
+        runtime.game_night.new_game()
     store.games._db.write("DELETE FROM events WHERE game = 1 AND position = 1")
     store.games._db.write("INSERT INTO events VALUES (1, 1, 1, 'swap', '{')")
     assert "record is damaged" in client.get("/review").text and rounds_listed(client) == [(2, 1)]

@@ -14,17 +14,18 @@ class Time:
 
 
 @pytest.fixture
-def now(scorekeeper):
+def now(runtime):
     now = Time()
-    scorekeeper.begin_recording("camera", lambda: now.s)
+    runtime.begin_recording("camera", lambda: now.s)
     return now
 
 
-def heard(scorekeeper, *onsets):
+def heard(runtime, *onsets):
     """Which of these calls got through, to the open round or to the judge."""
     for onset in onsets:
-        scorekeeper.hear(onset, Call.ON)
-    calls = scorekeeper.game.open_round.calls if scorekeeper.game.open_round else scorekeeper.stray_calls
+        runtime.calls.hear(onset, Call.ON)
+    round_ = runtime.scorekeeper.game.open_round
+    calls = round_.calls if round_ else runtime.calls.strays
     return [call.t for call in calls]
 
 
@@ -38,28 +39,28 @@ def test_a_spoken_ruling_has_no_word_of_a_call_whatever_the_names():
 def test_nothing_heard_while_a_ruling_is_spoken_reaches_the_judge(runtime, scorekeeper, now):
     now.s = 100
     rule(runtime, PLUG_FOR_NORTH)
-    assert heard(scorekeeper, 99, 103, 111) == [99, 111]
+    assert heard(runtime, 99, 103, 111) == [99, 111]
 
 
 def test_calls_count_again_as_soon_as_a_round_opens(runtime, scorekeeper, now):
     rule(runtime, PLUG_FOR_NORTH)
     now.s = 4
     scorekeeper.act(actions.deal)
-    assert heard(scorekeeper, 5) == [5]
+    assert heard(runtime, 5) == [5]
 
 
-def test_the_call_in_a_replay_is_not_a_call(scorekeeper, display, client, now, tmp_path):
+def test_the_call_in_a_replay_is_not_a_call(runtime, scorekeeper, display, client, now, tmp_path):
     scorekeeper.act(actions.deal)
     display.show_replay(tmp_path / "replay.mp4", "Round 1", position_s=5, rate=0.5, length_s=15)
-    assert heard(scorekeeper, 19, 21) == [21]
+    assert heard(runtime, 19, 21) == [21]
     now.s = 50
     client.post("/api/own-sound", json={"seconds": 3})
-    assert heard(scorekeeper, 52, 54) == [21, 54]
+    assert heard(runtime, 52, 54) == [21, 54]
 
 
 def test_a_press_between_rounds_at_a_watched_table_is_kept_for_the_judge(runtime, scorekeeper, status, client):
     rule(runtime, PLUG_FOR_NORTH)
     status.watching = True
     assert "If I missed the deal" in client.post("/api/call", json={"call": "off"}).json["error"]
-    assert [(call.round, call.call, call.pressed) for call in scorekeeper.stray_calls] == [(2, Call.OFF, True)]
+    assert [(call.round, call.call, call.pressed) for call in runtime.calls.strays] == [(2, Call.OFF, True)]
     assert len(scorekeeper.game.rounds) == 1

@@ -92,13 +92,13 @@ def test_a_practice_that_nobody_is_looking_at_ends_by_itself(scorekeeper, practi
 def test_an_old_game_is_still_asked_about_after_a_visit_to_set_up(runtime, store, scorekeeper, client):
     score_a_plug(runtime)
     store.change_settings(set_up=True)
-    scorekeeper.asks_to_resume = True
+    scorekeeper.paused = True
     client.post("/setup/begin")
     client.post("/setup/begin", json={"afresh": True})
     client.post("/setup/leave")
-    assert scorekeeper.asks_to_resume and "Start a new game instead" in client.get("/setup").text
+    assert scorekeeper.paused and "Start a new game instead" in client.get("/setup").text
     client.post("/setup/play")
-    assert not scorekeeper.asks_to_resume and scorekeeper.game.rounds
+    assert not scorekeeper.paused and scorekeeper.game.rounds
 
 
 def test_a_late_second_tap_on_new_game_leaves_the_new_one_alone(runtime, scorekeeper, client):

@@ -105,13 +105,13 @@ def test_without_a_camera_set_up_is_names_and_play_and_the_next_evening_one_clic
     assert scorekeeper.game.house.wild_bubbles and not scorekeeper.practising
 
     scorekeeper.act(lambda game, t: actions.rule_by_hand(game, t, Reading(Call.ON, Seat.EAST, True)))
-    scorekeeper.asks_to_resume = True
+    scorekeeper.paused = True
     page.goto(f"{server.url}setup")
     expect(page.locator(".standing").last).to_contain_text("<b>Tinsel</b>")
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     press(page, "Play")
     page.wait_for_url(server.url)
-    assert scorekeeper.game.rounds and not scorekeeper.asks_to_resume
+    assert scorekeeper.game.rounds and not scorekeeper.paused
 
 
 def test_leaving_the_page_ends_the_practice_and_coming_back_begins_none(scorekeeper, practice, server, open_page):
