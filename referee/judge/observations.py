@@ -20,6 +20,9 @@ SeatOdds = tuple[float, ...]
 
 ANY_SEAT: SeatOdds = (0.25, 0.25, 0.25, 0.25)
 
+GRID = 16
+"""The table is cut into this many rows and columns to say which parts of it are hidden."""
+
 
 class State(StrEnum):
     MOVING = "moving"
@@ -55,6 +58,15 @@ class SeenCard:
     """Of its long sides, in radians clockwise from east."""
     size: tuple[float, float] = (0.7, 1.0)
     """The width and length of the part in sight, in card lengths."""
+    rivals: tuple[tuple[str, float], ...] = ()
+    """The probability of each kind other than `kind`, less those that are negligible."""
+    brightness: float = 1.0
+    """Of its paper, against that of the cards in the centre. A fan that faces its owner is usually in shade."""
+
+    @property
+    def odds(self) -> dict[str, float]:
+        """The probability of each kind. What they lack of 1 is the probability that the card cannot be named."""
+        return {**dict(self.rivals), self.kind: self.confidence} if self.kind else {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,3 +112,14 @@ class Observation:
     """Since the observation before."""
     after_gap: bool = False
     """The table could not be seen until now, so what seems to change in the next moment happened unseen."""
+    hidden: tuple[int, ...] = ()
+    """For each row of the grid from the north, a bit for each cell from the west that an arm or a head is over."""
+    reach: tuple[Point | None, ...] = (None, None, None, None)
+    """For each seat, the point of the table that its arms stretch furthest to, if they are over the table."""
+
+    def hidden_share(self, area: tuple[float, float, float, float]) -> float:
+        """How much cannot be seen of an area, given as its left, top, right and bottom."""
+        left, top, right, bottom = (min(max(int(side * GRID), 0), GRID - 1) for side in area)
+        columns = (2 << right) - (1 << left)
+        covered = sum((row & columns).bit_count() for row in self.hidden[top : bottom + 1])
+        return covered / ((right - left + 1) * (bottom - top + 1))

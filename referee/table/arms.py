@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 
 from referee.cards.boxes import Box
 from referee.game.seats import Seat
+from referee.judge.observations import Point
 from referee.table.surface import Mask, Surface
 from referee.table.thresholds import TrackingThresholds
 from referee.table.top_view import TopView
@@ -32,51 +32,63 @@ _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True)
-class _Moment:
+class _MovingArms:
     t: float
-    arms: Mask
-    moving: Mask
-    entries: NDArray[np.uint8]
-    """For each seat, 255 on its own stretch of the table's edge, less on its neighbours', and 0 off the edge."""
-
-    @cached_property
-    def moving_arms(self) -> tuple[NDArray[np.intp], Odds]:
-        """The (x, y) of each cell where an arm moves, and whose arm it is. Traced only if somebody asks."""
-        within = np.repeat(self.arms[..., None], len(Seat), axis=2) * np.uint8(255)
-        nearness = self.entries & within
-        for _ in range(LONGEST_ARM_CELLS):
-            nearness = np.maximum(nearness, cv2.subtract(cv2.dilate(nearness, _NEIGHBOURS), (1, 1, 1, 1)) & within)  # type: ignore[call-overload]
-        rows, columns = np.nonzero(self.arms & self.moving)
-        weights = np.exp((nearness[rows, columns] - 255.0) / RIVAL_CELLS)
-        return np.column_stack([columns, rows]), weights / weights.sum(axis=1, keepdims=True)
+    cells: NDArray[np.intp]
+    """The (x, y) of each cell in which an arm moved."""
+    seats: Odds
+    """For each of those cells, the probability that the arm is each seat's."""
 
 
 class Arms:
     def __init__(self, view: TopView, thresholds: TrackingThresholds) -> None:
         self._view, self._limits = view, thresholds
-        self._moments: deque[_Moment] = deque()
+        self._history: deque[_MovingArms] = deque()
         self._places_px = view.from_table([view.table.place(seat) for seat in Seat])
         rim = view.rim[::COARSER, ::COARSER]
         cells = np.dstack(np.meshgrid(np.arange(rim.shape[1]), np.arange(rim.shape[0])))
         away = np.linalg.norm(cells[:, :, None] - self._places_px / (COARSER * view.cell_px), axis=3)
+        # For each seat this is 255 on its own stretch of the table's edge, less on its neighbours', and 0 inside.
         self._entries = ((255 - (away - away.min(axis=2, keepdims=True))) * rim[..., None]).astype(np.uint8)
+        self.reach: tuple[Point | None, ...] = (None,) * len(Seat)
+        """For each seat, the point of its arms that is furthest from the table's edge along them."""
 
     def see(self, t: float, surface: Surface) -> None:
-        coarse = np.s_[::COARSER, ::COARSER]
-        self._moments.append(_Moment(t, surface.arms[coarse], surface.moving[coarse], self._entries))
-        while self._moments[0].t < t - REMEMBER_S:
-            self._moments.popleft()
+        arms, moving = surface.arms[::COARSER, ::COARSER], surface.moving[::COARSER, ::COARSER]
+        rows, columns = np.nonzero(arms)
+        cells, nearness = np.column_stack([columns, rows]), self._trace(arms)[rows, columns]
+        moved = moving[rows, columns]
+        weights = np.exp((nearness[moved] - 255.0) / RIVAL_CELLS)
+        self._history.append(_MovingArms(t, cells[moved], weights / weights.sum(axis=1, keepdims=True)))
+        while self._history[0].t < t - REMEMBER_S:
+            self._history.popleft()
+        owners, along_arm = nearness.argmax(axis=1), 255 - nearness.max(axis=1)
+        theirs = ((owners == seat) & (along_arm > 0) & (along_arm < 255) for seat in range(len(Seat)))
+        self.reach = tuple(self._on_table(cells[own][along_arm[own].argmax()]) if own.any() else None for own in theirs)
+
+    def _trace(self, arms: Mask) -> NDArray[np.uint8]:
+        """For each cell and seat, 255 less the number of steps along an arm from that seat's stretch of the edge."""
+        within = cv2.merge([arms * np.uint8(255)] * len(Seat))
+        nearness: NDArray[np.uint8] = self._entries & within
+        for _ in range(LONGEST_ARM_CELLS):
+            further = cv2.subtract(cv2.dilate(nearness, _NEIGHBOURS), (1, 1, 1, 1)) & within  # type: ignore[call-overload]
+            if not (further > nearness).any():
+                break
+            nearness = np.maximum(nearness, further)
+        return nearness
+
+    def _on_table(self, cell: NDArray[np.intp]) -> Point:
+        x, y = self._view.to_table(cell * COARSER * self._view.cell_px).round(2).tolist()
+        return x, y
 
     def near(self, box: Box, start: float, end: float) -> Odds:
         """How likely each seat's arm is to be the one that moved at `box` between `start` and `end`."""
         votes = np.full(len(Seat), NO_VOTE)
-        for moment in self._moments:
-            if start <= moment.t <= end:
-                cells, seats = moment.moving_arms
-                if len(cells):
-                    away = np.linalg.norm(cells * COARSER * self._view.cell_px - (box.x, box.y), axis=1) / box.length
-                    nearest = np.argsort(away)[:6]
-                    votes += np.exp(-np.maximum(away[nearest] - 0.5, 0) / FINGERS) @ seats[nearest] / 6
+        for arms in self._history:
+            if start <= arms.t <= end and len(arms.cells):
+                away = np.linalg.norm(arms.cells * COARSER * self._view.cell_px - (box.x, box.y), axis=1) / box.length
+                nearest = np.argsort(away)[:6]
+                votes += np.exp(-np.maximum(away[nearest] - 0.5, 0) / FINGERS) @ arms.seats[nearest] / 6
         return np.asarray(votes / votes.sum())
 
     def along(self, home: Box, t: float, glimpses: Sequence[tuple[float, Box]]) -> Odds:

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from referee.judge.observations import GRID
 from referee.media.frames import Image
 from referee.table.top_view import TopView
 
@@ -106,6 +107,18 @@ class Surface:
     def may_be_bare(self, cells: Cells) -> bool:
         """Whether `cells`, which were never seen bare, have the cloth's colours."""
         return share(self._guessed, cells) > 0.5 and share(self._like_cloth, cells) > 0.5
+
+    def paper_level(self, cells: Cells) -> float:
+        """The brightness of the lightest part of `cells`, which on a card is its paper."""
+        levels = np.sort(self.now.reshape(-1, 3)[cells].max(axis=1))
+        return float(levels[len(levels) * 4 // 5]) if len(levels) else 0
+
+    def hidden_rows(self) -> tuple[int, ...]:
+        """Where arms and heads are over the table, as `Observation.hidden` gives it."""
+        (left, top), (right, bottom) = (self._view.from_table([(0, 0), (1, 1)]) / self._view.cell_px).astype(int)
+        unseen = (self.arms | ~self._view.on_cloth)[top:bottom, left:right].astype(np.float32)
+        hidden = cv2.resize(unseen, (GRID, GRID), interpolation=cv2.INTER_AREA) > 0.5
+        return tuple((hidden @ (1 << np.arange(GRID))).tolist())
 
     def still_since(self, cells: Cells) -> float:
         return float(np.median(self._moved_at.take(cells)))

@@ -26,6 +26,7 @@ UNDER_ARM = 0.15
 FINGERS = 0.1  # of a card and its surroundings: this much arm or movement is fingers on it
 FINGERS_FADE, LONG_HELD_S = (0.5, 0.1), 2.0  # for each frame without them, before and after that long
 GUESSED_BARE_S = 0.4  # where the bare table was never seen, its colours must be there for this long
+NEGLIGIBLE = 0.002  # a kind that is less likely is not reported
 FADED = 0.15  # the averaged score at which something that the detector no longer finds is given up
 
 _NO_MATCH = 1e6
@@ -61,6 +62,8 @@ class Track:
     scores: Vector | None = None
     kind: str | None = None
     confidence: float = 0
+    rivals: tuple[tuple[str, float], ...] = ()
+    paper_level: float = 0
     of_deck: float = 0
     """The probability that it is any of the deck's kinds."""
 
@@ -99,7 +102,7 @@ class Tracker:
             if track.home and track not in seen_now:
                 self._look_for(track, t, surface, scan.looked_at(track.box))
         for track in self.tracks:
-            self._feel(track, t, surface)
+            self._update_touched(track, t, surface)
             track.looked_at = t if track in seen_now or scan.looked_at(track.box) else track.looked_at
         gone = [track for track in self.tracks if self._has_gone(track, t)]
         for track in gone:
@@ -157,6 +160,8 @@ class Tracker:
             weight *= min(1, box.area / track.home.area) ** 2 if track.home else 1
             track.scores = seen.scores if track.scores is None else track.scores + weight * (seen.scores - track.scores)
             track.kind, track.confidence, track.of_deck = self._name(track.scores)
+            track.rivals = self._rivals(track.scores, track.kind)
+        track.paper_level = surface.paper_level(self._cells(box))
         track.box, track.last_seen, track.bare_since, track.seen_leaving = box, t, None, False
         if track.still_at is None or box.distance(track.still_at) > self._limits.still * box.length:
             track.still_at, track.still_since = box, t
@@ -203,7 +208,7 @@ class Tracker:
         track.state = State.BURIED if under_thing else State.COVERED
         track.bare_since = (t if track.bare_since is None else track.bare_since) if bare else None
 
-    def _feel(self, track: Track, t: float, surface: Surface) -> None:
+    def _update_touched(self, track: Track, t: float, surface: Surface) -> None:
         """A card that has just been laid is soon known to be let go. One that has long been held is not."""
         if not len(track.around) or track.still_since == t:
             track.around = self._cells(track.box, grown=1.5)
@@ -226,6 +231,10 @@ class Tracker:
         *of_kinds, of_none = self._deck.probabilities(scores).tolist()
         best = max(of_kinds)
         return (self._deck.kinds[of_kinds.index(best)] if best > of_none / 10 else None), best, 1 - of_none
+
+    def _rivals(self, scores: Vector, kind: str | None) -> tuple[tuple[str, float], ...]:
+        odds = zip(self._deck.kinds, self._deck.probabilities(scores).tolist(), strict=False) if self._deck else ()
+        return tuple((other, round(chance, 3)) for other, chance in odds if other != kind and chance >= NEGLIGIBLE)
 
     def _cells(self, box: Box, grown: float = 1) -> Cells:
         return np.flatnonzero(self._view.cells(box, grown))

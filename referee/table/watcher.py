@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from dataclasses import replace
 from math import dist
+from statistics import median
 
 import numpy as np
 
@@ -47,6 +48,7 @@ class TableWatcher:
         self._glimpses: deque[tuple[float, Track, Box]] = deque()
         self._brought_by: dict[Track, SeatOdds] = {}
         self._leaving: deque[tuple[float, Track, SeenCard]] = deque()
+        self._paper_level = 0.0
         self._reported: dict[Track, SeenCard] = {}
 
     def see(self, frame: Frame, hand_due: bool = False, after_gap: bool = False, colour: bool = True) -> Observation:
@@ -68,6 +70,8 @@ class TableWatcher:
             self._glimpses.popleft()
         if dist((layout := self._measured_layout()).size, self._layout.size) > 0.05 * max(layout.size):
             self._layout = layout
+        central = [k.paper_level for k in tracks if k.home and self.view.table.in_centre(*self.view.on_table(k.home))]
+        self._paper_level = median(central) if central else self._paper_level
         self._brought_by = {k: self._brought_by.get(k) or self._who_brought(k) for k in tracks if k.home}
         self._reported = {
             track: self._report(track, t, colour) for track in tracks if track.home or track.last_seen == t
@@ -77,7 +81,7 @@ class TableWatcher:
             left, track, _ = self._leaving.popleft()
             taken.append(GoneCard(track.id, track.last_seen, self._who_took(track, left, t)))
         cards = (*self._reported.values(), *(card for _, _, card in self._leaving))
-        return Observation(t, self._layout, cards, tuple(taken), after_gap)
+        return Observation(t, self._layout, cards, tuple(taken), after_gap, surface.hidden_rows(), self._arms.reach)
 
     def _report(self, track: Track, t: float, colour: bool) -> SeenCard:
         before, box, card_px = self._reported.get(track), track.box, self._card_px()
@@ -99,6 +103,8 @@ class TableWatcher:
             brought_by=self._brought_by.get(track, ANY_SEAT),
             angle=round(box.angle, 2),
             size=(round(box.width / card_px, 2), round(box.length / card_px, 2)),
+            rivals=track.rivals if colour else (),
+            brightness=round(track.paper_level / self._paper_level, 1) if self._paper_level else 1,
         )
         return before if before and card == before else card
 
