@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import threading
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -15,12 +14,13 @@ from referee.cards.deck.kinds import Deck
 from referee.errors import RefereeError
 from referee.game import events as ev
 from referee.judge.explanation import Explanation
-from referee.media.clips.ring import KEEP_S, Footage, Ring
+from referee.media.clips.ring import Footage
 from referee.media.clips.writer import write_clip
 from referee.media.frames import Frame, Sound
+from referee.pipeline.recent import Recent
 from referee.pipeline.runtime import Runtime
 from referee.store.clips import Clip, ClipHand, Quad
-from referee.store.observations import Moment, write_observations
+from referee.store.observations import write_observations
 from referee.table.geometry import UNIT_SQUARE, Table
 
 BEFORE_S, AFTER_S = 10.0, 2.5
@@ -72,18 +72,14 @@ class Clipper:
         self._scorekeeper, self._clock = runtime.scorekeeper, runtime.clock
         self._store, self._status = runtime.store, runtime.status
         self._table, self._deck = table, deck
-        self._ring, self._lock = Ring(), threading.Lock()
+        self._lock = threading.Lock()
+        self._footage = runtime.recent = Recent(table)
         self._plans: list[Plan] = []
-        self._moments: deque[Moment] = deque()
         self._recent: dict[tuple[int, int], RecentRound] = {}
         """By game and round, oldest first."""
 
     def observe(self, explained: Explanation) -> None:
-        if table := self._table():
-            with self._lock:
-                self._moments.append(Moment(explained, table))
-                while self._moments[0].t < explained.seen.t - 2 * KEEP_S:  # a cut may wait a while to be saved
-                    self._moments.popleft()
+        self._footage.observe(explained)
 
     def notice(self, game_id: int, event: ev.Event) -> None:
         if not isinstance(event, ev.RoundEvent):
@@ -108,7 +104,7 @@ class Clipper:
                     waiting.end = event.t + AFTER_S
 
     def add(self, item: Frame | Sound) -> list[Cut]:
-        self._ring.add(item)
+        self._footage.ring.add(item)
         return self.cuts(item.t)
 
     def cuts(self, t: float = math.inf) -> list[Cut]:
@@ -121,7 +117,7 @@ class Clipper:
         if table is None:
             return []
         return [
-            Cut(plan, self._ring.cut(plan.start, plan.end), table, self._clock.recording, shown)
+            Cut(plan, self._footage.ring.cut(plan.start, plan.end), table, self._clock.recording, shown)
             for plan, shown in zip(due, hands, strict=True)
         ]
 
@@ -155,9 +151,7 @@ class Clipper:
             ),
             **vars(written),
         )
-        with self._lock:
-            moments = [moment for moment in self._moments if clip.start <= moment.t <= clip.end]
-        if moments:
+        if moments := self._footage.moments(clip.start, clip.end):
             write_observations(clips.observations_path(clip), moments)
         if deck := self._deck():
             write_deck_file(clips.deck_path(clip), deck)

@@ -10,6 +10,7 @@ from referee.pipeline.clock import Clock
 from referee.pipeline.game_night import GameNight
 from referee.pipeline.own_sound import OwnSound
 from referee.pipeline.practice import Practice
+from referee.pipeline.recent import Recent
 from referee.pipeline.scorekeeper import Scorekeeper
 from referee.pipeline.seating import Seating
 from referee.pipeline.status import Status
@@ -29,6 +30,8 @@ class Runtime:
         self.practice = Practice(store, self.scorekeeper, self.seating)
         self.own_sound = OwnSound(self.clock.now)
         self.calls = CallQueue(self.scorekeeper, self.own_sound)
+        self.recent = Recent()
+        """Each source's clipper puts its own here."""
         if origin is Origin.PLAY:
             self.scorekeeper.followers.append(self._mute_for_speech)
 
@@ -37,6 +40,7 @@ class Runtime:
         with self.scorekeeper.lock:
             self.scorekeeper.begin_recording(source, now)
             self.own_sound.forget()
+            self.recent = Recent()
             self.calls.begin(script)
 
     def _mute_for_speech(self, before: Game, after: Game) -> None:

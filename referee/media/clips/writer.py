@@ -58,7 +58,7 @@ def write_clip(footage: Footage, path: Path) -> ClipInfo:
         if can_copy:
             size_wh = _copy(container, packets, samples)
         else:
-            frames = (frame for frame in _decode(packets) if frame.t >= start)
+            frames = (frame for frame in decode_packets(packets) if frame.t >= start)
             size_wh = encode_frames(container, frames, start, within_limit(upright_size(coding)), samples)
     return ClipInfo(start, end, size_wh, samples is not None, _waveform(samples))
 
@@ -92,7 +92,7 @@ def encode_frames(
     return encoder.size_wh
 
 
-def _decode(packets: list[Packet]) -> Iterator[Frame]:
+def decode_packets(packets: Sequence[Packet]) -> Iterator[Frame]:
     for coding, group in groupby(packets, lambda packet: packet.coding):
         run = list(group)
         if coding.codec == JPEG:
