@@ -1,5 +1,5 @@
 #!/bin/sh
-# Starts the referee. The first time, uv fetches Python and the libraries into this folder and its own cache.
+# Starts the referee. The first time, uv fetches Python and the libraries into its own folders.
 cd "$(dirname "$0")" || exit 1
 PATH="$PATH:$HOME/.local/bin:/opt/homebrew/bin"
 
@@ -10,8 +10,11 @@ if ! command -v uv >/dev/null; then
     curl -LsSf https://astral.sh/uv/install.sh | UV_NO_MODIFY_PATH=1 UV_INSTALL_DIR="$HOME/.local/bin" sh
 fi
 
+# iCloud hides the files of an environment that lies in a synced folder, and Python then skips some of them.
+export UV_PROJECT_ENVIRONMENT="${XDG_CACHE_HOME:-$HOME/.cache}/lights-on-referee-python"
+
 echo "Starting the referee. The first time takes a few minutes. Keep this window open while you play."
-uv run --no-dev referee play "$@" && exit
+uv run --managed-python --no-dev python -m referee play "$@" && exit
 printf "The referee has stopped. Press Enter to close this window. "
 read -r _
 exit 1

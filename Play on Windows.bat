@@ -1,5 +1,5 @@
 @echo off
-rem Starts the referee. The first time, uv fetches Python and the libraries into this folder and its own cache.
+rem Starts the referee. The first time, uv fetches Python and the libraries into its own folders.
 setlocal
 cd /d "%~dp0"
 if not exist pyproject.toml (
@@ -19,6 +19,14 @@ if errorlevel 1 (
     powershell -NoProfile -ExecutionPolicy Bypass -Command "irm https://astral.sh/uv/install.ps1 | iex"
 )
 
+rem uv cannot link files into a folder that OneDrive syncs, so the libraries go outside this one.
+set "UV_PROJECT_ENVIRONMENT=%LOCALAPPDATA%\lights-on-referee-python"
+
 echo Starting the referee. The first time takes a few minutes. Keep this window open while you play.
-uv run --no-dev referee play %*
-if errorlevel 1 pause
+rem Smart App Control blocks the unsigned referee.exe, and an older Python fails under a user name with an accent.
+uv run --managed-python --no-dev python -m referee play %*
+rem A crash ends with a negative code, which "if errorlevel 1" would miss.
+if %errorlevel% neq 0 (
+    echo The referee has stopped. If Windows blocked it, see "If something is in the way" in docs\setup.md.
+    pause
+)

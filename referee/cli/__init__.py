@@ -19,7 +19,7 @@ from referee.cli.play import demo, play
 from referee.cli.report import report
 from referee.cli.track import track
 from referee.cli.train import train_app
-from referee.errors import RefereeError, missing_runtime
+from referee.errors import RefereeError, library_advice
 from referee.lab.benchmarks.hands import hands
 from referee.lab.benchmarks.hearing import hearing
 from referee.lab.benchmarks.overload import overload
@@ -73,7 +73,7 @@ def main() -> None:
     except typer.TyperException as error:
         _fail(f"{error.format_message()} See `referee --help`.", 2)
     except (ImportError, OSError) as error:
-        if advice := missing_runtime(error):
+        if advice := library_advice(error):
             _fail(advice, 1)
         raise
 

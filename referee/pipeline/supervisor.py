@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from referee.errors import missing_runtime
+from referee.errors import library_advice
 from referee.pipeline.status import Status
 
 T = TypeVar("T")
@@ -108,7 +108,7 @@ class Worker(Generic[T]):
     def _fail(self, error: Exception) -> None:
         self._busy_s, self._healthy_s, self.ready = None, 0, False
         self.failures += 1
-        self._status.notice(self._job.name, missing_runtime(error) or self._job.notice, error)
+        self._status.notice(self._job.name, library_advice(error) or self._job.notice, error)
 
 
 class Supervisor:

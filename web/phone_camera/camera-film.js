@@ -11,14 +11,30 @@ export async function listLenses() {
   return (await navigator.mediaDevices.enumerateDevices()).filter((device) => device.kind === "videoinput");
 }
 
-// Browsers give no angle of view. An iPhone says "ultra" in most languages; Android only numbers its lenses.
-export const widestLens = (lenses) => lenses.find((lens) => /ultra/i.test(lens.label));
+// Returns a function from a video and a quality to a JPEG of its present frame, for one picture at a time.
+function newEncoder() {
+  if (!window.OffscreenCanvas) {
+    // Safari before 16.4 has no canvas in a worker, but encodes at once on the page.
+    const canvas = document.createElement("canvas");
+    return (video, quality) => {
+      Object.assign(canvas, { width: video.videoWidth, height: video.videoHeight });
+      canvas.getContext("2d", { alpha: false }).drawImage(video, 0, 0);
+      return new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", quality));
+    };
+  }
+  const worker = new Worker(new URL("camera-encoder.js", import.meta.url));
+  return async (video, quality) => {
+    const bitmap = await createImageBitmap(video);
+    worker.postMessage({ bitmap, quality }, [bitmap]);
+    return new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data)));
+  };
+}
 
 export class Film {
   constructor(video, sender) {
     this.video = video;
     this.sender = sender;
-    this.canvas = document.createElement("canvas");
+    this.encode = newEncoder();
     this.quality = QUALITY;
     this.takenAt = -Infinity;
     this.stream = null;
@@ -30,8 +46,24 @@ export class Film {
     return Boolean(this.stream?.getTracks().every((track) => track.readyState === "live"));
   }
 
+  // iOS mutes the camera for a call, an alarm or another app. The track stays live, and its picture is black or frozen.
+  get isMuted() {
+    return Boolean(this.stream?.getVideoTracks()[0].muted);
+  }
+
   get hasSound() {
-    return Boolean(this.stream?.getAudioTracks().length);
+    return Boolean(this.stream?.getAudioTracks().some((track) => !track.muted));
+  }
+
+  // Browsers give no angle of view, but an iPhone says "ultra" in most languages. It says so of its selfie camera too,
+  // in a name that is translated, so each is opened to see which way it faces.
+  async openWidest(lenses) {
+    const main = this.lens;
+    for (const { deviceId } of lenses.filter((lens) => /ultra/i.test(lens.label))) {
+      await this.open(deviceId);
+      if (this.stream.getVideoTracks()[0].getSettings().facingMode !== "user") return;
+    }
+    if (this.lens !== main) await this.open(main);
   }
 
   // `lens` is a device's id. If it is null, or the phone no longer has it, the main camera on the back is used.
@@ -73,18 +105,14 @@ export class Film {
     else requestAnimationFrame(next);
   }
 
-  takePicture(t) {
-    if (this.encoding || !this.sender.wantsPicture) return;
+  async takePicture(t) {
+    if (this.encoding || this.isMuted || !this.sender.wantsPicture) return;
     Object.assign(this, { encoding: true, takenAt: t });
-    Object.assign(this.canvas, { width: this.video.videoWidth, height: this.video.videoHeight });
-    this.canvas.getContext("2d", { alpha: false }).drawImage(this.video, 0, 0);
-    const encoded = (jpeg) => {
-      this.encoding = false;
-      if (jpeg?.size > MAX_PICTURE_BYTES) this.quality *= 0.8;
-      else if (jpeg) this.sender.addPicture(t, jpeg);
-      if (jpeg?.size < MAX_PICTURE_BYTES / 2) this.quality = Math.min(this.quality * 1.02, QUALITY);
-    };
-    this.canvas.toBlob(encoded, "image/jpeg", this.quality);
+    const jpeg = await this.encode(this.video, this.quality).catch(() => null); // the camera may just have closed
+    this.encoding = false;
+    if (jpeg?.size > MAX_PICTURE_BYTES) this.quality *= 0.8;
+    else if (jpeg) this.sender.addPicture(t, jpeg);
+    if (jpeg?.size < MAX_PICTURE_BYTES / 2) this.quality = Math.min(this.quality * 1.02, QUALITY);
   }
 
   async followSound() {
@@ -94,7 +122,7 @@ export class Film {
       this.collector.connect(this.audio.destination); // it is silent, but Safari runs only what leads there
       this.collector.port.onmessage = ({ data: { began, samples } }) => {
         const t = performance.now() / 1000 - (this.audio.currentTime - began);
-        this.sender.addSound(Math.max(t, 0), new Blob([samples]), this.audio.sampleRate);
+        if (this.hasSound) this.sender.addSound(Math.max(t, 0), new Blob([samples]), this.audio.sampleRate);
       };
     }
     this.microphone = this.audio.createMediaStreamSource(this.stream);

@@ -26,9 +26,10 @@ export class Sender {
     return this.running && this.waiting.picture.length < MAX_WAITING_PICTURES;
   }
 
-  async start() {
+  // `resumes` is the id that this page had before it reloaded, if nobody has tapped Start since.
+  async start(resumes) {
     await new Promise((resolve, reject) => {
-      api.post("/camera/start", { sender: this.id }, resolve, (why) => reject(new Error(why)));
+      api.post("/camera/start", { sender: this.id, resumes }, resolve, reject);
     });
     this.waiting = { picture: [], sound: [] };
     this.running = true;

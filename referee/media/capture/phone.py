@@ -55,8 +55,11 @@ class PhoneFeed(Feed):
         self._receiving = threading.Lock()
         self._put(Outage(self.now(), "Waiting for the phone. Open its camera page, or scan the code in set-up."))
 
-    def hand_over(self, sender: str) -> None:
+    def hand_over(self, sender: str, only_from: str | None = None) -> None:
+        """A page that was reloaded names its earlier self in `only_from`, and so takes over from no other phone."""
         with self._receiving:
+            if only_from and self._sender not in (None, only_from):
+                raise OtherPhoneError("Another phone is the camera now.")
             self._sender = sender
             self._offsets_s.clear()
 

@@ -31,6 +31,7 @@ _OPTIONS = {
     "fpsprobesize": "0",
     "analyzeduration": "2000000",
 }
+_HOST = re.compile(r"[\w\[]")  # how a name, an IPv4 address or an IPv6 address begins
 _PLAIN_PATH = re.compile(r"[\w./-]*")
 _NOT_VIDEO = (
     "what it sends is not live video. If that is the camera app's home page, "
@@ -70,6 +71,8 @@ class StreamConnection:
         scheme, _, rest = url.partition("://")
         if scheme.lower() not in SCHEMES:
             raise RefereeError("That kind of stream cannot be read. Give an address that begins http:// or rtsp://.")
+        if not _HOST.match(rest.rpartition("@")[2]):
+            raise RefereeError("That address names no camera. Copy the whole address from the camera app.")
         try:
             self._container = _open(f"{scheme.lower()}://{rest}", name)
         except av.FFmpegError as error:

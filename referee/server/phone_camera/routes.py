@@ -26,6 +26,11 @@ class Sender(Form):
     sender: Annotated[str, StringConstraints(min_length=1, max_length=64)]
 
 
+class Start(Sender):
+    resumes: str | None = None
+    """The sender that the page was before it reloaded. Nobody has tapped, so it may not displace another camera."""
+
+
 class Post(Sender):
     """The fields of a post. Its files are each a `picture` or a `sound`, with a time for a name."""
 
@@ -42,10 +47,10 @@ def page() -> str:
 @blueprint.post("/start")
 def start() -> ResponseReturnValue:
     """Make the sender the camera, in place of any other."""
-    sender = parse(Sender).sender
-    if not isinstance(equipment().source, PhoneFeed):
+    start = parse(Start)
+    if not (start.resumes or isinstance(equipment().source, PhoneFeed)):
         change_camera(PHONE)
-    _feed().hand_over(sender)
+    _feed().hand_over(start.sender, only_from=start.resumes)
     return {}
 
 
@@ -56,14 +61,16 @@ def receive() -> ResponseReturnValue:
         batch = Batch(post.sender, post.sent_at, _timed_files("picture"), _timed_files("sound"), post.rate_hz)
     except ValidationError as error:
         raise RefereeError("That is not what the camera page sends. Load the page again.") from error
-    try:
-        _feed().receive(batch)
-    except OtherPhoneError as error:
-        abort(409, str(error))
+    _feed().receive(batch)
     is_low = post.battery_percent is not None and post.battery_percent <= LOW_BATTERY_PERCENT
     warning = "The camera phone's battery is low. Plug it in." if is_low else None
     status().notice("battery", warning)
     return {"warning": warning, "listening": settings().listen}
+
+
+@blueprint.errorhandler(OtherPhoneError)
+def _taken_over(error: OtherPhoneError) -> ResponseReturnValue:
+    return {"error": str(error)}, 409
 
 
 def _feed() -> PhoneFeed:

@@ -43,6 +43,17 @@ def test_the_phone_that_was_the_camera_is_told_when_another_takes_over(client):
     assert (send(client, "kitchen").status_code, send(client, "hall").status_code) == (409, 200)
 
 
+def test_a_page_that_reloads_carries_on_but_displaces_no_other_camera(client):
+    def resume():
+        return client.post("/camera/start", json={"sender": "kitchen again", "resumes": "kitchen"}).status_code
+
+    assert resume() == 409
+    client.post("/camera/start", json={"sender": "hall"})
+    assert resume() == 409
+    client.post("/camera/start", json={"sender": "kitchen"})
+    assert resume() == send(client, "kitchen again").status_code == 200
+
+
 def test_a_low_battery_is_on_the_phone_and_the_tv_until_it_is_charging(client):
     client.post("/camera/start", json={"sender": "kitchen"})
     warning = send(client, battery_percent=12).json["warning"]

@@ -96,9 +96,6 @@ def test_a_phone_is_the_camera_and_microphone_for_a_round_and_comes_back_by_itse
     see(phone, "The referee is watching")
     see(phone, "battery is low")
     assert phone.url == f"https://{HOST}:{server.network.secure_port}/camera"
-    lenses = [{"label": f"Back {name}Camera"} for name in ("", "Dual Wide ", "Ultra Wide ")]  # an iPhone's
-    widest = "async (lenses) => (await import('/static/camera-film.js')).widestLens(lenses)"
-    assert phone.evaluate(widest, lenses) == lenses[2]
 
     def is_ruled():
         """The film is a loop, so a pass that a busy computer saw too little of is tried again."""
