@@ -165,6 +165,10 @@ class Swap(RoundEvent):
     took: str | None
     gave: str | None
     began: float
+    spread_s: float = 0.3
+    """The standard deviation of `began`, which is an estimate."""
+    took_at: float | None = None
+    gave_at: float | None = None
 
 
 @dataclass(frozen=True)
