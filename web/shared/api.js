@@ -64,23 +64,31 @@ var api = (function () {
     send("POST", url, body || {}, done, failed);
   }
 
-  /* Calls changed(answer) whenever the answer differs, and returns a function that stops it. */
-  function poll(url, changed, everyMs) {
+  /* Calls changed(answer) whenever the answer differs, and returns a function that stops it.
+     With options.picture the answer is a Blob, or null while there is none. It rests while options.paused() is true. */
+  function poll(url, changed, everyMs, options) {
     var etag, last, timer, busy, stopped;
+    options = options || {};
 
     function ask() {
       if (busy || stopped) return;
       clearTimeout(timer);
+      if (options.paused && options.paused()) {
+        timer = setTimeout(ask, everyMs || POLL_MS);
+        return;
+      }
       busy = true;
       var xhr = new XMLHttpRequest();
       xhr.open("GET", url);
       xhr.timeout = POLL_TIMEOUT_MS;
+      if (options.picture) xhr.responseType = "blob";
       if (etag) xhr.setRequestHeader("If-None-Match", etag);
       xhr.onloadend = function () {
         busy = false;
         if (stopped) return;
-        timer = setTimeout(ask, xhr.status === 200 || xhr.status === 304 ? everyMs || POLL_MS : RETRY_MS);
+        timer = setTimeout(ask, xhr.status && xhr.status < 400 ? everyMs || POLL_MS : RETRY_MS);
         document.body.classList.toggle("disconnected", xhr.status === 0);
+        if (options.picture) return changed(xhr.status === 200 ? xhr.response : null);
         if (xhr.status >= 400) toast(problemOf(xhr));
         if (xhr.status !== 200) return;
         etag = xhr.getResponseHeader("ETag");
@@ -183,6 +191,10 @@ var api = (function () {
   });
 
   document.addEventListener("visibilitychange", pollNow); // a phone that slept catches up at once
+
+  // A page is hidden until all its scripts have run, modules included, so that nothing can be pressed in vain.
+  document.documentElement.classList.add("loading");
+  document.addEventListener("DOMContentLoaded", function () { document.documentElement.classList.remove("loading"); });
 
   return { all: all, on: on, toast: toast, get: get, post: post, poll: poll, live: live, stamped: stamped };
 })();
