@@ -53,8 +53,11 @@ class CallQueue:
         self._add(onset, partial(self.hear, onset, word, sure, **odds))
 
     def add_pressed(self, t: float, word: Call, caller: Seat | None) -> None:
-        press = self.press(word, caller, watched=True)
-        self._add(t, partial(self._scorekeeper.act, lambda game, _: press(game, t)))
+        self.add_action(t, self.press(word, caller, watched=True))
+
+    def add_action(self, t: float, action: Action) -> None:
+        """What a person pressed at `t`, about a round that the log may not have reached."""
+        self._add(t, partial(self._scorekeeper.act, lambda game, _: action(game, t)))
 
     def hear(
         self, onset: float, word: Call, sure: bool = True, *, p_on: float | None = None, p_call: float | None = None
