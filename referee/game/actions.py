@@ -99,12 +99,15 @@ def rounds_wanting_a_hand(game: Game) -> list[int]:
     """The rounds that an entered hand could settle, the likeliest first. One of them may not have been dealt yet."""
     undone = [question.round for question in game.questions if question.reason is ev.Reason.UNDONE]
     asked = [question.round for question in reversed(game.questions)]
-    current = [] if game.score.winner else [game.open_round.number if game.open_round else len(game.rounds) + 1]
-    return list(dict.fromkeys([*undone, *current, *asked]))
+    round_ = game.open_round
+    current = [] if game.over else [round_.number if round_ else len(game.rounds) + 1]
+    called = current if round_ and round_.calls else []
+    expected = current if round_ or not game.score.winner else []
+    return list(dict.fromkeys([*called, *undone, *expected, *asked, *current]))
 
 
 def rule_by_hand(game: Game, t: float, reading: Reading, round_number: int | None = None) -> list[ev.Event]:
-    """Settle a round: by default one whose result was undone, or else the open round, or else a new one."""
+    """Settle a round: by default one with a call, or else one that was undone, the open one, or a new one."""
     wanting = rounds_wanting_a_hand(game)
     if not wanting:
         raise RefereeError(_GAME_OVER)
@@ -120,14 +123,16 @@ def rule_by_hand(game: Game, t: float, reading: Reading, round_number: int | Non
 
 
 def can_void(game: Game) -> bool:
-    return not game.score.winner and not (game.round and isinstance(game.round.outcome, NoScore))
+    return (game.playing_on or not game.score.winner) and not (game.round and isinstance(game.round.outcome, NoScore))
 
 
-def void(game: Game, t: float) -> list[ev.Event]:
-    """Give up the latest round, with its ruling if it has one."""
+def void(game: Game, t: float, round_number: int | None = None) -> list[ev.Event]:
+    """Give up the latest round, with its ruling if it has one, or else the next round, whose deal nobody saw."""
     round_ = game.round
-    if round_ is None:
-        return [_next_deal(game, t, implied=True), ev.Unscored(t, 1, NoScore.VOID)]
+    if round_ is None or (round_number == round_.number + 1 and not game.open_round):
+        return [_next_deal(game, t, implied=True), ev.Unscored(t, len(game.rounds) + 1, NoScore.VOID)]
+    if round_number not in (None, round_.number):
+        raise RefereeError(f"Round {round_number} is not the latest. Change an earlier round in Review.")
     if not can_void(game):
         raise RefereeError(_GAME_OVER if game.score.winner else f"Round {round_.number} has no score already.")
     voided = ev.Unscored(t, round_.number, NoScore.VOID)
@@ -154,7 +159,7 @@ def round_to_dispute(game: Game, t: float) -> int | None:
     if round_ is None:
         return None
     just_dealt = round_.in_play and not round_.calls and t - round_.began < DISPUTE_LOOKS_BACK_S
-    not_played = round_.in_play and game.score.winner is not None
+    not_played = round_.in_play and game.over
     return max(round_.number - 1, 1) if just_dealt or not_played else round_.number
 
 
@@ -207,7 +212,7 @@ def correct_dealer(game: Game, t: float, dealer: Seat) -> list[ev.Event]:
 
 
 def reveal_signals(game: Game, t: float) -> list[ev.Event]:
-    if not game.score.winner:
+    if not game.settled:
         raise RefereeError("Signals stay secret until the game is over.")
     return [] if game.signals_revealed else [ev.SignalsRevealed(t)]
 
@@ -229,9 +234,9 @@ def _called(game: Game) -> Round:
 
 
 def _next_deal(game: Game, t: float, cards: ev.Cards = (), implied: bool = False) -> ev.Dealt:
-    if game.score.winner:
+    if game.over:
         raise RefereeError(_GAME_OVER)
-    return ev.Dealt(t, len(game.rounds) + 1, game.next_dealer, cards, implied)
+    return ev.Dealt(t, len(game.rounds) + 1, game.next_dealer, cards, implied, game.win_in_doubt)
 
 
 def _opened(game: Game, t: float) -> tuple[list[ev.Event], int]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any, ClassVar
@@ -11,6 +12,12 @@ from referee.game.rules import Award, Call, HouseRules, Verdict, verdict
 from referee.game.seats import Seat, Team
 
 Cards = tuple[str | None, ...]
+MAX_NAME_LENGTH = 24  # what fits on the TV
+
+
+def identity(name: str) -> str:
+    """Two names are one player's if they differ only in their capitals, or in how their letters are encoded."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 @dataclass(frozen=True)
@@ -21,7 +28,14 @@ class Names:
     teams: dict[Team, str] = field(default_factory=dict)
 
     def player(self, seat: Seat) -> str:
-        return self.players.get(seat) or seat.title()
+        """A player who has the same name as one in an earlier seat is numbered, as in "Sam 2"."""
+        name = self.players.get(seat) or seat.title()
+        namesakes = [other for other in Seat if identity(self.players.get(other, "")) == identity(name)]
+        if seat not in namesakes[1:]:
+            return name
+        taken = {identity(other) for other in self.players.values()}
+        numbered = (f"{name[: MAX_NAME_LENGTH - 2]} {number}" for number in range(2, 2 + len(Seat)))
+        return [free for free in numbered if identity(free) not in taken][namesakes.index(seat) - 1]
 
     def team(self, team: Team) -> str:
         return self.teams.get(team) or " & ".join(self.player(seat) for seat in team.seats)
@@ -31,7 +45,7 @@ class Names:
         if not all(self.players.get(seat) for seat in Seat):
             return None
         takes_from = {Seat.NORTH: Seat.WEST, Seat.EAST: Seat.NORTH, Seat.SOUTH: Seat.SOUTH, Seat.WEST: Seat.EAST}
-        return Names({seat: self.players[old] for seat, old in takes_from.items()})
+        return Names({seat: self.player(old) for seat, old in takes_from.items()})
 
 
 @dataclass(frozen=True)
@@ -149,6 +163,8 @@ class Dealt(RoundEvent):
     cards: Cards = ()
     implied: bool = False
     """Nobody saw this deal. It is logged only because a person pressed something that needs a round."""
+    played_on: bool = False
+    """A win was in doubt, so this round may turn out to be the next game's."""
 
 
 @dataclass(frozen=True)
@@ -306,6 +322,39 @@ class CountsCapped(Event):
 class DealerCorrected(Event):
     name = "dealer_corrected"
     dealer: Seat
+
+
+@dataclass(frozen=True)
+class FirstDealer(Event):
+    """The deal passed to `dealer` from the game before."""
+
+    name = "first_dealer"
+    dealer: Seat
+
+
+@dataclass(frozen=True)
+class HandedOn(Event):
+    """The win stood, so the rounds that were played after it went to the next game."""
+
+    name = "rounds_handed_on"
+    game: int
+    positions: tuple[int, ...]
+    """Where their events stand in this game's log. They no longer count here."""
+
+
+@dataclass(frozen=True)
+class TookOver(Event):
+    """The rounds so far were played while the last game's win was in doubt."""
+
+    name = "rounds_taken_over"
+    winners: str
+
+
+@dataclass(frozen=True)
+class Lost(Event):
+    """Holds the place of an event that a damaged file no longer gives."""
+
+    name = "lost"
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,8 @@ class Round:
     """When a person last took back a ruling on this round. The referee does not rule again on what it saw before."""
     watched: bool = False
     """A camera saw the round, so it may have a replay."""
+    played_on: bool = False
+    """It was dealt while a win was in doubt, so it may turn out to be the next game's."""
 
     @property
     def in_play(self) -> bool:
@@ -70,7 +72,7 @@ class Round:
             case ev.Lapsed():
                 self._lapse(*split_at(event.until, self.reports))
             case ev.Flipped():
-                self._keep_calls([ev.Called(call.t, self.number, event.call) for call in self.calls[:1]])
+                self._keep_calls([ev.Called(call.t, self.number, event.call, call.caller) for call in self.calls[:1]])
             case ev.Question():
                 self.question, self.outcome, self.finding, self.decided_by_person = event, None, None, False
             case ev.Withdrawn():
@@ -88,7 +90,7 @@ class Round:
                 self._review(event)
 
     def restart_clock(self, t: float) -> None:
-        """Times on the old clock mean nothing now, and swaps may have gone unseen."""
+        """A new recording began. A standing call still waits for its hand, but swaps may have gone unseen."""
         self._keep_calls([replace(call, t=t) for call in self.calls[:1]])
         self.began, self.swaps = t, []
         self.ruling_undone_at = None if self.ruling_undone_at is None else t

@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from referee.game.events import Reason
+from referee.game.round import Round
 from referee.game.rules import AWARDS_TO_END, Award, Verdict
 from referee.game.seats import Team
+
+
+@dataclass
+class Correction:
+    """Cards that a person added to the score, or took off it, outside any round."""
+
+    position: int
+    after_round: int
+    card: Verdict
+    change: int
 
 
 @dataclass(frozen=True)
@@ -40,3 +52,29 @@ def tally(changes: Iterable[tuple[Verdict, int]], capped: bool = False) -> Score
     winner = ends[0].team if ends[0].award is Award.PLUG else ends[0].team.opponents
     surplus = {card: counts[card] - AWARDS_TO_END for card in ends if capped}
     return Score(counts | dict.fromkeys(surplus, AWARDS_TO_END), winner, ends[0], surplus)
+
+
+def count(
+    rounds: Sequence[Round], corrections: Collection[Correction], capped: bool, supposed: Verdict | None = None
+) -> tuple[Score, int]:
+    """The score, and how many of `rounds` it counts, if every open question that can end in `supposed` did.
+
+    The last rounds may have been dealt while a win was in doubt. Each of those counts only if nobody had won before it.
+    """
+    certain = max((round_.number for round_ in rounds if not round_.played_on), default=0)
+    for counted in range(certain, len(rounds) + 1):
+        changes = [(r.number, card, 1) for r in rounds[:counted] if (card := _card(r, supposed))]
+        changes += [(made.after_round, made.card, made.change) for made in corrections]
+        score = tally(((card, change) for _, card, change in sorted(changes, key=lambda row: row[0])), capped)
+        if score.winner:
+            break
+    return score, counted
+
+
+def _card(round_: Round, supposed: Verdict | None) -> Verdict | None:
+    if round_.reading:
+        return round_.reading.verdict
+    if round_.question is None:
+        return None
+    takes_any_hand = round_.question.reason is Reason.UNDONE
+    return supposed if takes_any_hand or supposed in [answer.verdict for answer in round_.question.readings] else None

@@ -3,34 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 from referee.game import events as ev
+from referee.game.clocks import on_one_clock
 from referee.game.decks import BOX
 from referee.game.events import NoScore
 from referee.game.round import Round
 from referee.game.rules import Award, HouseRules, Verdict
-from referee.game.score import Score, tally
+from referee.game.score import Correction, count
 from referee.game.seats import Seat, Team
 
-__all__ = ["Correction", "Game", "Round"]
+__all__ = ["Game", "Round"]
 
 FIRST_DEALER = Seat.SOUTH
 DECISIONS = (ev.Ruling, ev.Unscored, ev.Reviewed, ev.Flipped, ev.ScoreCorrected, ev.DealerCorrected)
 
 
-@dataclass
-class Correction:
-    """Cards that a person added to the score, or took off it, outside any round."""
-
-    position: int
-    after_round: int
-    card: Verdict
-    change: int
-
-
 class Game:
     """What a log of events comes to. Treat it as read-only: to change a game, add to its log.
+
+    `log` is as it was stored, with each event timed by its own recording. Every other time in a game is on the clock
+    of the latest recording, by which the earlier ones ended long before 0.
 
     >>> from referee.game import Call, Game, Reading, Seat, Team, actions
     >>> game = Game()
@@ -41,6 +34,7 @@ class Game:
 
     def __init__(self, log: Iterable[ev.Event] = ()) -> None:
         self.log = tuple(log)
+        self._events = on_one_clock(self.log)
         self.undone = _undone_positions(self.log)
         self.names, self.house, self.deck = ev.Names(), HouseRules(), BOX
         self.rounds: list[Round] = []
@@ -51,19 +45,27 @@ class Game:
         self._last_changed: dict[int, int] = {}
         """By round, the position of the event that last changed its outcome or its question."""
         self._revealed_at_revision: int | None = None
-        self._capped = False
-        for position, event in enumerate(self.log):
+        self._capped = self._signals_hidden = False
+        self.damaged = any(isinstance(event, ev.Lost) for event in self.log)
+        """Part of the stored log could not be read."""
+        self.handed_on_to: int | None = None
+        """The id of the game that took this one's spare rounds."""
+        self.taken_over_from: str | None = None
+        """Until its next deal: who won the game whose spare rounds this one began with."""
+        for position, event in enumerate(self._events):
             self.revision += _is_decision(event) or isinstance(event, ev.Undone)
             if position not in self.undone:
                 self._apply(position, event)
-        self.score = self._score()
+        self.score, counted = count(self.rounds, self._corrections.values(), self._capped)
+        self.counted_rounds, self.spare_rounds = self.rounds[:counted], self.rounds[counted:]
+        """Spare rounds were played after a win that was in doubt. If the win stands, they are the next game's."""
 
     def after(self, events: Iterable[ev.Event]) -> Game:
         return Game((*self.log, *events))
 
     def newest_first(self) -> Iterator[tuple[int, ev.Event]]:
         """The events that count, with their positions in the log."""
-        return ((at, self.log[at]) for at in reversed(range(len(self.log))) if at not in self.undone)
+        return ((at, self._events[at]) for at in reversed(range(len(self.log))) if at not in self.undone)
 
     @property
     def round(self) -> Round | None:
@@ -73,12 +75,12 @@ class Game:
     @property
     def open_round(self) -> Round | None:
         """The round in which calls, swaps and new lights are recorded. It may have an open question."""
-        return self.round if self.round and self.round.outcome is None and not self.score.winner else None
+        return self.round if self.round and self.round.outcome is None and not self.over else None
 
     @property
     def playing(self) -> Round | None:
         """The open round, unless it has an open question."""
-        return self.round if self.round and self.round.in_play and not self.score.winner else None
+        return self.round if self.round and self.round.in_play and not self.over else None
 
     @property
     def dealer(self) -> Seat:
@@ -109,7 +111,12 @@ class Game:
     @property
     def in_doubt(self) -> bool:
         """Whether a dispute is open, or a question that could decide the game. Such a game is not left unasked."""
-        return bool(self.disputed) or self._hangs_on_an_answer()
+        return any(round_.disputed for round_ in self.counted_rounds) or self._hangs_on_an_answer()
+
+    @property
+    def win_in_doubt(self) -> bool:
+        """Whether it is unsure if the game has ended, so that a round dealt now may be the next game's."""
+        return self.in_doubt if self.score.winner else self._hangs_on_an_answer()
 
     @property
     def settled(self) -> bool:
@@ -118,12 +125,22 @@ class Game:
 
     @property
     def over(self) -> bool:
-        """Whether the game takes no more rounds."""
-        return bool(self.score.winner)
+        """Whether the game takes no more rounds. While its win is in doubt, it takes spare ones."""
+        return self.settled
+
+    @property
+    def playing_on(self) -> bool:
+        """Whether the family has dealt again after a win that is still in doubt."""
+        return bool(self.spare_rounds) and not self.over
+
+    @property
+    def lost_rounds(self) -> list[int]:
+        """The numbers of the earlier rounds whose results could not be read."""
+        return [round_.number for round_ in self.rounds[:-1] if round_.in_play] if self.damaged else []
 
     @property
     def begun(self) -> bool:
-        return bool(self.rounds or self.revision)
+        return bool(self.rounds or self.revision or self.damaged)
 
     @property
     def watched(self) -> bool:
@@ -134,14 +151,18 @@ class Game:
     def winning_round(self) -> Round | None:
         """The round that gave the deciding card, unless a correction of the score did."""
         card = self.score.deciding_card
-        last = next((r for r in reversed(self.rounds) if r.reading and r.reading.verdict == card), None)
+        last = next((r for r in reversed(self.counted_rounds) if r.reading and r.reading.verdict == card), None)
         added = (c for c in self._corrections.values() if c.card == card and c.change > 0)
         return last if last and all(correction.after_round < last.number for correction in added) else None
 
     @property
     def signals_revealed(self) -> bool:
-        """Any decision after a reveal makes the signals secret again, so each win needs a reveal of its own."""
-        return self._revealed_at_revision == self.revision and self.score.winner is not None
+        return self.signals_were_revealed and not self._signals_hidden
+
+    @property
+    def signals_were_revealed(self) -> bool:
+        """A decision or a dispute makes the signals secret again, so each win needs a reveal of its own."""
+        return self._revealed_at_revision == self.revision and self.settled
 
     @property
     def last_decision(self) -> int | None:
@@ -184,13 +205,16 @@ class Game:
         return _is_decision(event)
 
     def _apply(self, position: int, event: ev.Event) -> None:
+        if self.damaged and isinstance(event, ev.RoundEvent):
+            self._supply_lost_deals(position, event)
         match event:
             case ev.Agreed():
                 self.names, self.house, self.deck = event.names, event.house, event.deck
                 if self.round and self.round.outcome is None:
                     self.round.deck = event.deck
             case ev.Dealt():
-                self.rounds.append(Round(event.round, event.dealer, event.t, self.deck))
+                self.rounds.append(Round(event.round, event.dealer, event.t, self.deck, played_on=event.played_on))
+                self.taken_over_from = None
                 self.rounds[-1].apply(event)
                 self._next_dealer, self._last_changed[event.round] = None, position
             case ev.RoundEvent():
@@ -204,20 +228,34 @@ class Game:
             case ev.ScoreCorrected():
                 card = Verdict(event.award, event.team)
                 self._corrections[position] = Correction(position, len(self.rounds), card, event.change)
-            case ev.Absorbed():
+            case ev.Absorbed() if event.position in self._corrections:
                 correction = self._corrections[event.position]
                 correction.change -= 1 if correction.change > 0 else -1
             case ev.CountsCapped():
                 self._capped = True
             case ev.SignalsRevealed():
-                self._revealed_at_revision = self.revision
+                self._revealed_at_revision, self._signals_hidden = self.revision, False
             case ev.SignalsHidden():
-                self._revealed_at_revision = None
+                self._signals_hidden = True
+            case ev.FirstDealer():
+                self._next_dealer = event.dealer
+            case ev.HandedOn():
+                self.handed_on_to = event.game
+            case ev.TookOver():
+                self.taken_over_from = event.winners
+
+    def _supply_lost_deals(self, position: int, event: ev.RoundEvent) -> None:
+        """The rounds before `event` were dealt, though the record of that may be lost."""
+        while len(self.rounds) < event.round - isinstance(event, ev.Dealt):
+            self.rounds.append(Round(len(self.rounds) + 1, self.next_dealer, event.t, self.deck))
+            self._last_changed[len(self.rounds)] = position
 
     def _apply_to_round(self, position: int, event: ev.RoundEvent) -> None:
         round_ = self.rounds[event.round - 1]
         before = round_.outcome, round_.question
         round_.apply(event)
+        if isinstance(event, ev.Disputed):
+            self._revealed_at_revision = None
         if (round_.outcome, round_.question) != before:
             self._last_changed[event.round] = position
 
@@ -226,7 +264,7 @@ class Game:
         if isinstance(taken_back, ev.Ruling) and taken_back.round <= len(self.rounds):
             self.rounds[taken_back.round - 1].ruling_undone_at = event.t
         if event.question:
-            self._apply_to_round(position, event.question)
+            self._apply(position, event.question)
         if event.dealer:
             self._correct_dealer(event.dealer)
 
@@ -238,22 +276,8 @@ class Game:
 
     def _hangs_on_an_answer(self) -> bool:
         cards = (Verdict(award, team) for award in Award for team in Team)
-        return bool(self.questions) and any(self._score(card).winner is not self.score.winner for card in cards)
-
-    def _score(self, supposed: Verdict | None = None) -> Score:
-        """The score, if every open question that can end in `supposed` did."""
-
-        def changes() -> Iterator[tuple[int, Verdict, int]]:
-            for round_ in self.rounds:
-                if round_.reading:
-                    yield round_.number, round_.reading.verdict, 1
-                elif supposed and round_.question and _can_end_in(supposed, round_.question):
-                    yield round_.number, supposed, 1
-            for correction in self._corrections.values():
-                yield correction.after_round, correction.card, correction.change
-
-        in_order = sorted(changes(), key=lambda row: row[0])
-        return tally(((card, change) for _, card, change in in_order), self._capped)
+        winners = (count(self.rounds, self._corrections.values(), self._capped, card)[0].winner for card in cards)
+        return bool(self.questions) and any(winner is not self.score.winner for winner in winners)
 
 
 def _undone_positions(log: Sequence[ev.Event]) -> frozenset[int]:
@@ -262,13 +286,10 @@ def _undone_positions(log: Sequence[ev.Event]) -> frozenset[int]:
     for at in reversed(range(len(log))):
         if isinstance(event := log[at], ev.Undone) and at not in undone:
             undone.update((event.position, *event.also))
+        elif isinstance(event, ev.HandedOn):
+            undone.update(event.positions)
     return frozenset(undone)
 
 
 def _is_decision(event: ev.Event) -> bool:
     return isinstance(event, DECISIONS) or (isinstance(event, ev.Lapsed) and event.dismissed)
-
-
-def _can_end_in(card: Verdict, question: ev.Question) -> bool:
-    """An undone round waits for a hand to be entered, which could be any."""
-    return question.reason is ev.Reason.UNDONE or any(reading.verdict == card for reading in question.readings)

@@ -124,7 +124,10 @@ class Clipper:
     def save(self, cut: Cut) -> None:
         """A clip that cannot be kept is a notice on the TV, and never stops the scoring."""
         try:
-            self._store.clips.add(cut.plan.game_id, self._write(cut))
+            clip = self._write(cut)
+            with self._scorekeeper.lock:
+                game_id, number = self._scorekeeper.locate(cut.plan.game_id, cut.plan.round)
+                self._store.clips.add(game_id, clip.model_copy(update={"round": number}))
             self._store.trim_clips()
         except RefereeError as error:
             # The TV is public, so it is not told the path that the error names.

@@ -7,13 +7,17 @@ import time
 from referee.errors import RefereeError
 from referee.game import actions
 from referee.game.events import Names
+from referee.game.next_game import pass_the_deal
+from referee.game.state import Game
 from referee.pipeline.clock import Clock
 from referee.pipeline.scorekeeper import Scorekeeper
 from referee.pipeline.seating import Seating
+from referee.store.copying import hand_on_rounds
 from referee.store.folder import Store
-from referee.store.games import Origin
+from referee.store.games import GameInfo, Origin
 
 ASK_TO_RESUME_AFTER_S = 2 * 3600
+EVENING_S = 8 * 3600  # takes in an evening that runs past midnight, and leaves out the evening before
 
 
 class GameNight:
@@ -25,11 +29,13 @@ class GameNight:
         """What begins the games of this run."""
         self._dealt_after_win: tuple[int, int] | None = None
         """The ids of a game that a deal began, and of the won game that it took off the TV."""
-        earlier = store.games.to_resume() if origin is Origin.PLAY else None
-        scorekeeper.take_up(earlier.id if earlier else store.games.begin(origin))
+        last = store.games.last_chosen() if origin is Origin.PLAY else None
+        if last:
+            self._bring_back(last)
+        else:
+            scorekeeper.take_up(store.games.begin(origin))
         seating.agree()
-        idle_s = time.time() - earlier.active_at if earlier else 0
-        scorekeeper.paused = idle_s > ASK_TO_RESUME_AFTER_S and bool(scorekeeper.game.rounds)
+        scorekeeper.followers.append(self._follow)
 
     def resume(self) -> None:
         """The family has said that the old game on the TV goes on."""
@@ -45,7 +51,9 @@ class GameNight:
             if names:
                 self._seating.choose(names)
             self.resume()
-            if self._keeper.game.begun:
+            if self._keeper.game.playing_on:
+                self._hand_on()
+            elif self._keeper.game.begun:
                 self._begin()
             self._seating.agree()
 
@@ -95,5 +103,32 @@ class GameNight:
         if self._keeper.game.in_doubt and not (leave or self._keeper.practising):
             raise RefereeError("This game has a dispute or a deciding question open. Settle it, or choose to leave it.")
 
+    def _bring_back(self, last: GameInfo) -> None:
+        """A restart brings back the game that was on the TV. A winner's screen lasts only for its own evening."""
+        self._keeper.take_up(last.id)
+        game, idle_s = self._keeper.game, time.time() - last.active_at
+        if not game.settled:
+            self._keeper.paused = idle_s > ASK_TO_RESUME_AFTER_S and bool(game.rounds)
+        elif idle_s > EVENING_S or last.origin is not Origin.PLAY:
+            self._begin()
+
+    def _follow(self, before: Game, after: Game) -> None:
+        if after.settled and not before.settled:
+            while self._keeper.game.settled and self._keeper.game.spare_rounds:
+                self._hand_on()
+
+    def _hand_on(self) -> None:
+        """Begin the next game with the rounds that were played after this one's win."""
+        recording, t = self._clock.recording, self._clock.now()
+        self._keeper.take_up(hand_on_rounds(self._store, self._keeper.game_id, self._next_origin, recording, t))
+        self._keeper.changes += 1
+
     def _begin(self) -> None:
-        self._keeper.take_up(self._store.games.begin(Origin.PRACTICE if self._keeper.practising else self.origin))
+        last, same_table = self._keeper.game, self._keeper.origin is self._next_origin
+        self._keeper.take_up(self._store.games.begin(self._next_origin))
+        if same_table:
+            self._keeper.act(lambda new, t: pass_the_deal(last, new, t))
+
+    @property
+    def _next_origin(self) -> Origin:
+        return Origin.PRACTICE if self._keeper.practising else self.origin

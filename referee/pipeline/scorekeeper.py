@@ -49,12 +49,15 @@ class Scorekeeper:
             before = self.load(game_id)
             if revision not in (None, before.revision):
                 raise StaleTapError("Someone else got there first.")
-            events = list(action(before, self._clock.now()))
-            if not events:
+            now, on_the_tv = self._clock.now(), game_id == self.game_id
+            other_clock = not on_the_tv and self._games.last_recording(game_id) not in (None, self._clock.recording)
+            resumed = [ev.Resumed(now)] if other_clock else []
+            decided = action(before.after(resumed) if resumed else before, now)
+            if not decided:
                 return
+            events = [*resumed, *decided]
             after = self._games.append(game_id, self._clock.recording, before, events)
             self.changes += 1
-            on_the_tv = game_id == self.game_id
             if on_the_tv:
                 self.game = after
                 self.paused &= all(isinstance(event, ev.Resumed | ev.Agreed) for event in events)
@@ -69,6 +72,13 @@ class Scorekeeper:
     def load(self, game_id: int) -> Game:
         with self.lock:
             return self.game if game_id == self.game_id else self._games.load(game_id)
+
+    def locate(self, game_id: int, number: int) -> tuple[int, int]:
+        """The game and the number that a round has now, which differ once it has been handed on to the next game."""
+        game = self.load(game_id) if self._games.has(game_id) else Game()
+        if game.handed_on_to and number > len(game.rounds):
+            return self.locate(game.handed_on_to, number - len(game.rounds))
+        return game_id, number
 
     def take_up(self, game_id: int) -> None:
         """Put a stored game on the TV."""

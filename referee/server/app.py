@@ -10,6 +10,7 @@ from werkzeug.exceptions import HTTPException
 
 from referee.errors import RefereeError
 from referee.game import words
+from referee.game.notices import damage_words
 from referee.game.rules import Award, Call
 from referee.game.seats import Seat, Team
 from referee.pipeline.runtime import Runtime
@@ -37,6 +38,7 @@ def create_app(runtime: Runtime, equipment: Equipment, network: Network | None =
     app.config["MAX_CONTENT_LENGTH"] = MAX_UPLOAD_BYTES
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(Seat=Seat, Team=Team, Call=Call, Award=Award, words=words, hand_kinds=hand_kinds)
+    app.add_template_global(damage_words)
 
     display = Display()
     runtime.scorekeeper.observers.append(display.observe)

@@ -26,12 +26,13 @@ COLUMNS = (
     *("game", "began", "from", "state", "rounds"),
     *Seat,
     *(f"{team}{detail}" for team in Team for detail in ("", " plugs", " broken")),
-    *("winner", "won by"),
+    *("winner", "won by", "ended"),
 )
 # What a spreadsheet would take for a formula, a number, a truth value or a date such as "May 5".
 _NOT_TEXT = re.compile(
     r"""[-=+@#$£€(.,'"\d\s]|(true|false)$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d""", re.IGNORECASE
 )
+_FORMULA_WITHIN = re.compile(r"""[;,|\t\r\n](?=["\s]*[-=+@\uff0d\uff1d\uff0b\uff20])""")
 
 
 @blueprint.get("")
@@ -52,7 +53,7 @@ def games_csv() -> Response:
 
 
 def _games() -> Iterator[tuple[GameInfo, Game]]:
-    for info in store().games.begun_since():
+    for info in store().games.every():
         with suppress(DamagedError):  # Review lists such a game as damaged
             if (game := scorekeeper().load(info.id)).begun:
                 yield info, game
@@ -60,14 +61,29 @@ def _games() -> Iterator[tuple[GameInfo, Game]]:
 
 def _row(info: GameInfo, game: Game) -> list[str | int]:
     names, score = game.names, game.score
-    state = "finished" if game.settled else "in doubt" if score.winner else "unfinished"
-    row: list[str | int] = [info.id, f"{datetime.fromtimestamp(info.began_at):%Y-%m-%d %H:%M}", info.origin, state]
-    row += [len(game.rounds), *(_as_text(names.player(seat)) for seat in Seat)]
+    row: list[str | int] = [info.id, _local_time(info.began_at), info.origin, _state(game)]
+    row += [len(game.counted_rounds), *(_as_text(names.player(seat)) for seat in Seat)]
     for team in Team:
         row += [_as_text(names.team(team)), score.plugs(team), score.broken(team)]
-    return [*row, _as_text(names.team(score.winner)) if score.winner else "", words.win_words(game) or ""]
+    if not score.winner:
+        return [*row, "", "", ""]
+    return [*row, _as_text(names.team(score.winner)), _as_text(words.win_words(game) or ""), _local_time(info.won_at)]
+
+
+def _state(game: Game) -> str:
+    if game.score.winner:
+        return "finished" if game.settled else "in doubt"
+    return "damaged" if game.damaged else "unfinished"
+
+
+def _local_time(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds):%Y-%m-%d %H:%M}"
 
 
 def _as_text(name: str) -> str:
-    """A leading apostrophe is what makes a spreadsheet leave a cell alone."""
+    """A leading apostrophe is what makes a spreadsheet leave a cell alone.
+
+    A spreadsheet that is set to split on another mark ignores our quotes, so a cell may begin after any such mark.
+    """
+    name = _FORMULA_WITHIN.sub(r"\g<0>'", name)
     return f"'{name}" if _NOT_TEXT.match(unicodedata.normalize("NFKC", name)) else name

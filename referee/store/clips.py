@@ -6,6 +6,7 @@ import secrets
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,15 @@ UNLISTED = ".unlisted"
 
 Quad = tuple[tuple[float, float], ...]
 """Four corners, clockwise, in 0..1 of the picture."""
+
+
+class Worth(IntEnum):
+    """How much a round's clips would be missed."""
+
+    ORDINARY = 0
+    REVIEWED = 1
+    NEEDED = 2
+    """A dispute or a question is open. Such clips are kept whatever the cap."""
 
 
 class ClipHand(BaseModel):
@@ -84,6 +94,9 @@ class Clips:
     def new_path(self) -> Path:
         if shutil.disk_usage(self._folder).free < LEAVE_FREE_BYTES:
             raise RefereeError("The disk is nearly full, so no clips are kept. Scoring goes on.")
+        return self._unlisted_path()
+
+    def _unlisted_path(self) -> Path:
         path = self._folder / f"clip-{secrets.token_hex(6)}.mp4"
         _mark_unlisted(path)
         return path
@@ -99,19 +112,33 @@ class Clips:
         return self.path(clip).with_suffix(".deck.json")
 
     def take(self, source: Clips, clip: Clip) -> Clip:
-        """Move a clip's files here from another folder on the same disk. Returns the clip to `add`."""
-        path = self.new_path()
+        """Move a clip's files here from another folder on the same disk. Returns the clip to `add`.
+
+        Moving needs no space, so it works on a disk that is too full for a new clip.
+        """
+        path = self._unlisted_path()
         for old in list(source._folder.glob(f"{source.path(clip).stem}.*")):
             old.replace(path.with_suffix("".join(old.suffixes)))
         return clip.model_copy(update={"file": path.name})
 
     def add(self, game_id: int, clip: Clip) -> None:
         """List a finished clip, unless its game was deleted while it was being written."""
-        statement = "INSERT INTO clips (game, fields) SELECT id, ? FROM games WHERE id = ?"
-        if self._db.transact(lambda db: db.execute(statement, (clip.model_dump_json(), game_id)).rowcount):
-            self.path(clip).with_suffix(UNLISTED).unlink(missing_ok=True)
+        if self.enter(game_id, clip):
+            self.keep(clip)
         else:
             self.erase(clip)
+
+    def enter(self, game_id: int, clip: Clip) -> bool:
+        """The half of `add` that can be part of a transaction. Returns whether the game is there."""
+        statement = "INSERT INTO clips (game, fields) SELECT id, ? FROM games WHERE id = ?"
+        return bool(self._db.transact(lambda db: db.execute(statement, (clip.model_dump_json(), game_id)).rowcount))
+
+    def keep(self, clip: Clip) -> None:
+        """The other half of `add`, for when the transaction is on the disk."""
+        self.path(clip).with_suffix(UNLISTED).unlink(missing_ok=True)
+
+    def move(self, clip_id: int, game_id: int, clip: Clip) -> None:
+        self._db.write("UPDATE clips SET game = ?, fields = ? WHERE id = ?", game_id, clip.model_dump_json(), clip_id)
 
     def of_game(self, game_id: int) -> dict[int, Clip]:
         """By id, oldest first."""
@@ -125,13 +152,14 @@ class Clips:
         stems = {self.path(clip).stem for _, _, clip in self._listed()}
         return sum(path.stat().st_size for path in self._folder.iterdir() if path.name.partition(".")[0] in stems)
 
-    def trim(self, cap_bytes: int, was_disputed: Callable[[int, int], bool]) -> None:
-        """Delete clips until they fit: oldest first, those of disputed rounds last, and never the newest."""
+    def trim(self, cap_bytes: int, worth: Callable[[int, int], Worth]) -> None:
+        """Delete clips until they fit: by the `worth` of their round, then oldest first, and never the newest."""
         excess = self.used_bytes() - cap_bytes
         if excess <= 0:
             return
-        for clip_id, _, clip in sorted(list(self._listed())[:-1], key=lambda row: was_disputed(row[1], row[2].round)):
-            if excess <= 0:
+        ranked = sorted((worth(game_id, clip.round), n, clip) for n, game_id, clip in list(self._listed())[:-1])
+        for rank, clip_id, clip in ranked:
+            if excess <= 0 or rank is Worth.NEEDED:
                 break
             self._db.write("DELETE FROM clips WHERE id = ?", clip_id)
             excess -= self.erase(clip)
@@ -154,11 +182,19 @@ class Clips:
                 path.unlink()
 
     def _listed(self, condition: str = "1", *values: object) -> Iterator[tuple[int, int, Clip]]:
-        """Each clip with its id and its game's, oldest first. One whose row is damaged is passed over."""
-        query = f"SELECT id, game, fields FROM clips WHERE {condition} ORDER BY id"
-        for clip_id, game_id, fields in self._db.read(query, *values):
-            with suppress(ValidationError):
-                yield clip_id, game_id, Clip.model_validate_json(fields)
+        """Each clip with its id and its game's, oldest first. One whose rows are both damaged is passed over."""
+        spare = "(SELECT CAST(fields AS BLOB) FROM spare_clips WHERE id = clips.id)"
+        query = f"SELECT id, game, CAST(fields AS BLOB), {spare} FROM clips WHERE {condition} ORDER BY id"
+        for clip_id, game_id, *copies in self._db.read(query, *values):
+            if clip := next(filter(None, map(_parsed, copies)), None):
+                yield clip_id, game_id, clip
+
+
+def _parsed(fields: bytes | None) -> Clip | None:
+    try:
+        return Clip.model_validate_json(fields or b"")
+    except ValidationError:
+        return None
 
 
 def _mark_unlisted(path: Path) -> None:

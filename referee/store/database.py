@@ -14,6 +14,20 @@ from referee.store.reserve import Reserve
 
 T = TypeVar("T")
 
+
+def _spare_copy(table: str, columns: str, *key: str) -> str:
+    """A script that makes `spare_<table>`, and the triggers that keep it equal to `table`."""
+    new, old = (" AND ".join(f"{column} = {row}.{column}" for column in key) for row in ("new", "old"))
+    copy = f"INSERT OR REPLACE INTO spare_{table} SELECT * FROM {table}"
+    return f"""
+    CREATE TABLE spare_{table} ({columns}, PRIMARY KEY ({", ".join(key)}));
+    {copy};
+    CREATE TRIGGER {table}_added AFTER INSERT ON {table} BEGIN {copy} WHERE {new}; END;
+    CREATE TRIGGER {table}_changed AFTER UPDATE ON {table} BEGIN {copy} WHERE {new}; END;
+    CREATE TRIGGER {table}_deleted AFTER DELETE ON {table} BEGIN DELETE FROM spare_{table} WHERE {old}; END;
+    """
+
+
 # Entry n takes a data folder from format n to n + 1. A released entry is never changed.
 MIGRATIONS = (
     """
@@ -38,6 +52,15 @@ MIGRATIONS = (
     UPDATE games SET chosen = id WHERE origin IN ('play', 'demo');
     CREATE INDEX games_by_choice ON games (chosen);
     """,
+    # From format 3 every row but a thumbnail is kept twice, so that a damaged page loses nothing of a game.
+    """
+    ALTER TABLE games ADD COLUMN won_at REAL NOT NULL DEFAULT 0;
+    UPDATE games SET won_at = active_at WHERE finished;
+    """
+    + _spare_copy("games", "id INTEGER, origin, began_at, active_at, finished, disputed, chosen, won_at", "id")
+    + _spare_copy("recordings", "id INTEGER, source, began_at", "id")
+    + _spare_copy("events", "game INTEGER, position INTEGER, recording, name, fields", "game", "position")
+    + _spare_copy("clips", "id INTEGER, game, fields", "id"),
 )
 FORMAT_VERSION = len(MIGRATIONS)
 WAIT_FOR_LOCK_S = 5.0  # a backup program's look at the file is over by then
@@ -93,13 +116,15 @@ class Database:
         return self.transact(lambda connection: connection.execute(statement, values).lastrowid or 0)
 
     def transact(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        """Do all of `work` or none. It is on the disk when this returns."""
+        """Do all of `work` or none. It is on the disk when this returns, unless it is part of another transaction."""
 
         def attempt() -> T:
-            with self._lock, self._explained(), self._connection:
+            with self._explained(), self._connection:
+                self._connection.execute("BEGIN")
                 return work(self._connection)
 
-        return self._reserve.spend_if_needed(attempt)
+        with self._lock:
+            return work(self._connection) if self._connection.in_transaction else self._reserve.spend_if_needed(attempt)
 
     def close(self) -> None:
         with self._lock:

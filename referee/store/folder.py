@@ -15,7 +15,8 @@ from platformdirs import user_data_path
 from pydantic import ValidationError
 
 from referee.errors import NewerFormatError, RefereeError
-from referee.store.clips import Clips
+from referee.game.events import Lost
+from referee.store.clips import Clips, Worth
 from referee.store.database import DamagedError, Database, refuse_newer
 from referee.store.games import Games, Origin
 from referee.store.rescue import rescue_database, set_aside
@@ -46,7 +47,7 @@ class Store:
                 refuse_newer(folder / "games.sqlite")
                 folder.mkdir(parents=True, exist_ok=True)
                 opened.enter_context(FileLock(folder / "lock", timeout=0, thread_local=False))
-                database = self._open_database(folder / "games.sqlite")
+                self._database = database = self._open_database(folder / "games.sqlite")
                 opened.callback(database.close)
                 self.games, self.clips = Games(database), Clips(database, folder / "clips")
                 self.clips.sweep()
@@ -91,14 +92,20 @@ class Store:
     def trim_clips(self) -> None:
         load = cache(self.games.load)
 
-        def was_disputed(game_id: int, number: int) -> bool:
+        def worth(game_id: int, number: int) -> Worth:
             try:
                 round_ = load(game_id).rounds[number - 1]
             except (RefereeError, IndexError):  # its record is damaged or lost, so the clip is all that is left
-                return True
-            return round_.disputed or round_.finding is not None
+                return Worth.REVIEWED
+            if round_.disputed or round_.question:
+                return Worth.NEEDED
+            return Worth.REVIEWED if round_.finding else Worth.ORDINARY
 
-        self.clips.trim(self.settings.clips_mb * 10**6, was_disputed)
+        self.clips.trim(self.settings.clips_mb * 10**6, worth)
+
+    def together(self, work: Callable[[], T]) -> T:
+        """Make all of the changes that `work` makes to the games and the list of clips, or none of them."""
+        return self._database.transact(lambda _: work())
 
     def close(self) -> None:
         self._opened.close()
@@ -116,10 +123,10 @@ class Store:
             return Database(path, self.reserve)
         except DamagedError:
             kept = rescue_database(path)
-            self._report(
-                path, f"The list of games was damaged, and is kept as {kept.name}. Review has all that could be read."
-            )
-            return Database(path, self.reserve)
+        database = Database(path, self.reserve)
+        lost = _what_was_lost(Games(database))
+        self._report(path, f"The list of games was damaged, and is kept as {kept.name}. {lost}")
+        return database
 
     def _open_settings(self) -> Settings:
         advice = "Choose the camera and enter the names again in set-up."
@@ -135,12 +142,27 @@ class Store:
 
     def _leave_damaged_game(self) -> None:
         try:
-            if unfinished := self.games.to_resume():
-                self.games.load(unfinished.id)
+            if last := self.games.last_chosen():
+                self.games.load(last.id)
         except DamagedError:
             self.games.begin(Origin.PLAY)
             self._report(self.folder / "games.sqlite", "The last game's record is damaged, so a new game has begun.")
 
     def _report(self, path: Path, text: str) -> None:
-        self.damage.setdefault(path.name, text)
+        self.damage[path.name] = f"{self.damage.get(path.name, '')} {text}".strip()
         log.warning("%s (%s)", text, path.parent)
+
+
+def _what_was_lost(games: Games) -> str:
+    """Takes stock after a rescue, in words for the TV."""
+
+    def is_damaged(game_id: int) -> bool:
+        return any(isinstance(event, Lost) for _, event in games.entries(game_id))
+
+    games.check_endings()
+    saved = games.every()
+    if not saved:
+        return "No game could be read from it, so a new game has begun."
+    if damaged := [str(info.id) for info in saved if is_damaged(info.id)]:
+        return f"Part of game {' and '.join(damaged)} was lost. Review has all that could be read."
+    return "Review has every game that was found in it."

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
@@ -14,7 +14,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from referee.errors import RefereeError
-from referee.game.events import Agreed, Event, Resumed, RoundEvent
+from referee.game.events import Agreed, Event, FirstDealer, Lost, Resumed, RoundEvent
 from referee.game.state import Game
 from referee.store.database import DamagedError, Database
 
@@ -22,6 +22,11 @@ _EVENT_TYPES = {
     kind.name: kind for kind in (*Event.__subclasses__(), *RoundEvent.__subclasses__()) if kind is not RoundEvent
 }
 _NEXT_CHOICE = "(SELECT coalesce(max(chosen), 0) + 1 FROM games)"
+_SUMMARISE = """
+    UPDATE games SET began_at = iif(:just_begun, :now, began_at), active_at = iif(:played, :now, active_at),
+                     won_at = iif(:won AND NOT finished, :now, won_at), finished = :won, disputed = :disputed
+    WHERE id = :id
+"""
 
 
 class Origin(StrEnum):
@@ -38,8 +43,9 @@ class GameInfo:
     id: int
     origin: Origin
     began_at: float
-    """Seconds since the epoch, like `active_at`."""
+    """When its first round was dealt, in seconds since the epoch like the other times."""
     active_at: float
+    won_at: float
     finished: bool
     disputed: bool
 
@@ -70,31 +76,46 @@ class Games:
             for position, event in enumerate(events, len(before.log))
         ]
         # These columns repeat what the log says, so that a thousand games can be listed without reading one.
-        played_at = 0 if all(isinstance(event, Agreed | Resumed) for event in events) else time.time()
-        summary = (played_at, bool(after.score.winner), bool(after.disputed), game_id)
+        played = not all(isinstance(event, Agreed | Resumed | FirstDealer) for event in events)
+        summary = {
+            "id": game_id,
+            "now": time.time(),
+            "played": played,
+            "just_begun": after.begun and not before.begun,
+            "won": bool(after.score.winner),
+            "disputed": bool(after.disputed),
+        }
 
         def save(connection: sqlite3.Connection) -> None:
             connection.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?)", rows)
-            connection.execute(
-                "UPDATE games SET active_at = max(active_at, ?), finished = ?, disputed = ? WHERE id = ?", summary
-            )
+            connection.execute(_SUMMARISE, summary)
 
         self._db.transact(save)
         return after
 
+    def last_recording(self, game_id: int) -> int | None:
+        rows = self._db.read("SELECT recording FROM events WHERE game = ? ORDER BY position DESC LIMIT 1", game_id)
+        return rows[0][0] if rows else None
+
     def load(self, game_id: int) -> Game:
         self.info(game_id)
-        with _reading(game_id):
+        try:
             return Game(event for _, event in self.entries(game_id))
+        except LookupError as error:
+            raise DamagedError(f"The record of game {game_id} is damaged, and cannot be read.") from error
 
     def entries(self, game_id: int) -> list[tuple[int, Event]]:
-        """The log, with the recording whose clock each event is on."""
-        query = "SELECT position, recording, name, fields FROM events WHERE game = ? ORDER BY position"
-        rows = self._db.read(query, game_id)
-        with _reading(game_id):
-            if rows and rows[-1][0] != len(rows) - 1:
-                raise LookupError("events are missing")
-            return [(recording, _adapter(name).validate_json(fields)) for _, recording, name, fields in rows]
+        """The log, with the recording whose clock each event is on. An event that cannot be read is `Lost`."""
+        query = "SELECT position, recording, CAST(name AS BLOB), CAST(fields AS BLOB) FROM {} WHERE game = ?"
+        found: dict[int, tuple[int, Event]] = {}
+        length = 0
+        for table in ("events", "spare_events"):
+            for position, recording, name, fields in self._db.read(query.format(table), game_id):
+                length = max(length, position + 1)
+                if position not in found:
+                    with suppress(ValueError, LookupError):
+                        found[position] = recording, _adapter(name.decode()).validate_json(fields)
+        return [found.get(position, (0, Lost(0))) for position in range(length)]
 
     def has(self, game_id: int) -> bool:
         return bool(self._select("id = ?", game_id))
@@ -112,14 +133,28 @@ class Games:
     def practices(self) -> list[GameInfo]:
         return self._select("origin = 'practice'")
 
-    def begun_since(self, moment: float = 0) -> list[GameInfo]:
-        """Every game but practice that began since `moment`, in seconds since the epoch. The oldest comes first."""
-        return self._select("origin != 'practice' AND began_at >= ? ORDER BY id", moment)
+    def every(self) -> list[GameInfo]:
+        """Every game but practice, oldest first."""
+        return self._select("origin != 'practice' ORDER BY id")
 
-    def to_resume(self) -> GameInfo | None:
-        """The game that was last on the TV, unless it is settled."""
-        latest = self._select("chosen > 0 ORDER BY chosen DESC LIMIT 1")
-        return latest[0] if latest and not self.load(latest[0].id).settled else None
+    def won_since(self, moment: float) -> list[GameInfo]:
+        return self._select("finished AND won_at >= ?", moment)
+
+    def last_chosen(self) -> GameInfo | None:
+        """The game that was last on the TV."""
+        return next(iter(self._select("chosen > 0 ORDER BY chosen DESC LIMIT 1")), None)
+
+    def check_endings(self) -> None:
+        """After a rescue, make each game's row agree with its log, and mark a log that is known to have gone on."""
+        for info in self.every():
+            with suppress(DamagedError):
+                game = self.load(info.id)
+                was_played = info.active_at > info.began_at and not game.log
+                if was_played or (info.finished and not game.score.winner):
+                    lost = (info.id, len(game.log), self.begin_recording("unknown"), Lost.name, '{"t": 0}')
+                    self._db.write("INSERT INTO events VALUES (?, ?, ?, ?, ?)", *lost)
+                elif game.score.winner and not info.finished:
+                    self._db.write("UPDATE games SET finished = 1, won_at = active_at WHERE id = ?", info.id)
 
     def delete(self, game_id: int) -> None:
         self._db.write("DELETE FROM games WHERE id = ?", game_id)
@@ -127,22 +162,20 @@ class Games:
     def keep_thumbnail(self, game_id: int, jpeg: bytes) -> int:
         return self._db.write("INSERT INTO thumbnails (game, jpeg) VALUES (?, ?)", game_id, jpeg)
 
+    def move_thumbnail(self, number: int, game_id: int) -> None:
+        self._db.write("UPDATE thumbnails SET game = ? WHERE id = ?", game_id, number)
+
     def thumbnail(self, game_id: int, number: int) -> bytes | None:
         rows = self._db.read("SELECT jpeg FROM thumbnails WHERE game = ? AND id = ?", game_id, number)
         return bytes(rows[0][0]) if rows else None
 
     def _select(self, condition: str, *values: object) -> list[GameInfo]:
-        columns = "id, origin, began_at, active_at, finished, disputed"
+        columns = "id, origin, began_at, active_at, won_at, finished, disputed"
         rows = self._db.read(f"SELECT {columns} FROM games WHERE {condition}", *values)
-        return [GameInfo(n, Origin(origin), a, b, bool(over), bool(open_)) for n, origin, a, b, over, open_ in rows]
-
-
-@contextmanager
-def _reading(game_id: int) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, LookupError) as error:
-        raise DamagedError(f"The record of game {game_id} is damaged, and cannot be read.") from error
+        return [
+            GameInfo(game_id, Origin(origin), began_at, active_at, won_at, bool(finished), bool(disputed))
+            for game_id, origin, began_at, active_at, won_at, finished, disputed in rows
+        ]
 
 
 @cache

@@ -8,19 +8,27 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from referee.errors import RefereeError
 from referee.media.files import replacing
-from referee.store.database import FORMAT_VERSION, migrate
+from referee.store.database import migrate
+from referee.store.games import Origin
 
-MOST_ROWS_LOST_TOGETHER = 20_000  # about a hundred games; a table is given up after this many unreadable ids in a row
+PAGE_BYTES = 4096  # SQLite's default, which no release has changed
+TABLE_LEAF = 0x0D  # the first byte of a page that holds rows: https://sqlite.org/fileformat2.html#b_tree_pages
+MOST_COLUMNS = 8
 
-# A game whose own row was lost is listed again from its events, as finished so that it is not resumed.
+Row = tuple[Any, ...]
+
+# A game whose own row was lost is listed again from its events.
 _MEND = """
     INSERT OR IGNORE INTO recordings (id, source, began_at) SELECT recording, 'unknown', strftime('%s') FROM events;
-    INSERT OR IGNORE INTO games (id, origin, began_at, active_at, finished)
-        SELECT game, 'play', began_at, began_at, 1 FROM events JOIN recordings ON recordings.id = recording;
+    INSERT OR IGNORE INTO games (id, origin, began_at, active_at, chosen)
+        SELECT game, 'play', began_at, began_at, game FROM events JOIN recordings ON recordings.id = recording;
+    DELETE FROM clips WHERE game NOT IN (SELECT id FROM games);
+    DELETE FROM thumbnails WHERE game NOT IN (SELECT id FROM games);
 """
 
 
@@ -37,37 +45,67 @@ def set_aside(path: Path) -> Path:
 def rescue_database(path: Path) -> Path:
     """Replace a damaged database by a sound one with every row that can be read. Returns where the old one is kept."""
     with replacing(path) as partial:
-        with closing(sqlite3.connect(path)) as damaged, closing(sqlite3.connect(partial)) as sound:
-            try:
-                _copy(damaged, sound)
-            except sqlite3.Error as error:
-                raise RefereeError(f"{path} is damaged, and saving what is left of it failed: {error}.") from error
+        try:
+            with closing(sqlite3.connect(partial)) as sound:
+                migrate(sound)
+                for row in _readable_rows(path):
+                    _restore(sound, row)
+                sound.executescript(_MEND)
+        except sqlite3.Error as error:
+            raise RefereeError(f"{path} is damaged, and saving what is left of it failed: {error}.") from error
         return set_aside(path)
 
 
-def _copy(damaged: sqlite3.Connection, sound: sqlite3.Connection) -> None:
-    version = FORMAT_VERSION
-    with suppress(sqlite3.DatabaseError):
-        damaged.execute("PRAGMA writable_schema = ON")  # or SQLite reads nothing of a file that is cut short
-        (version,) = damaged.execute("PRAGMA user_version").fetchone()
-    migrate(sound, version or FORMAT_VERSION)
-    tables = sound.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
-    for (table,) in tables.fetchall():
-        for row in _readable_rows(damaged, table):
-            sound.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
-    sound.executescript(_MEND)
+def _restore(sound: sqlite3.Connection, row: Row) -> None:
+    """A page does not say whose it is, but each table's rows have their own types. A spare copy's are the same."""
+    match row:
+        case (_, int(game), int(position), int(recording), str(name), str(fields), *_):
+            insert = "INSERT OR IGNORE INTO events SELECT ?, ?, ?, ?, ? WHERE json_valid(?)"
+            sound.execute(insert, (game, position, recording, name, fields, fields))
+        case (rowid, None, int(game), str(fields), *_):
+            insert = "INSERT OR IGNORE INTO clips SELECT ?, ?, ? WHERE json_valid(?)"
+            sound.execute(insert, (rowid, game, fields, fields))
+        case (rowid, None, int(game), bytes(jpeg), *_):
+            sound.execute("INSERT OR IGNORE INTO thumbnails VALUES (?, ?, ?)", (rowid, game, jpeg))
+        case (rowid, None, str(source), int() | float() as began_at, None, *_):
+            sound.execute("INSERT OR IGNORE INTO recordings VALUES (?, ?, ?)", (rowid, source, began_at))
+        case (rowid, None, str(origin), began_at, active_at, finished, disputed, chosen, won_at) if origin in [*Origin]:
+            # The earlier formats lack the last columns, which get what their migrations would have given them.
+            chosen = rowid * (origin in (Origin.PLAY, Origin.DEMO)) if chosen is None else chosen
+            won_at = active_at * bool(finished) if won_at is None else won_at
+            values = (rowid, origin, began_at, active_at, finished, disputed, chosen, won_at)
+            sound.execute("INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
 
 
-def _readable_rows(damaged: sqlite3.Connection, table: str) -> Iterator[tuple[Any, ...]]:
-    """Each row is looked up by itself, since a scan stops at the first damaged page."""
-    rowid = last_read = 0
-    while rowid - last_read < MOST_ROWS_LOST_TOGETHER:
-        try:
-            rows = damaged.execute(f"SELECT rowid, * FROM {table} WHERE rowid > ? LIMIT 1", [rowid]).fetchall()
-        except sqlite3.DatabaseError:
-            rowid += 1
-            continue
-        if not rows:
-            return
-        last_read = rowid = max(rowid + 1, rows[0][0])
-        yield rows[0][1:]
+def _readable_rows(damaged: Path) -> Iterator[Row]:
+    """Every row on every page, with its rowid first, even if the schema or the pages that lead to it are lost.
+
+    A copy of the file gets a new first page, which declares one table. That table is then pointed at each page in turn.
+    """
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, "pages.sqlite")
+        with closing(sqlite3.connect(copy)) as reader:
+            reader.execute(f"CREATE TABLE page ({', '.join(f'c{n}' for n in range(MOST_COLUMNS))})")
+        leaves = _graft(damaged, copy)
+        with closing(sqlite3.connect(copy, isolation_level=None)) as reader:
+            reader.text_factory = lambda text: text.decode(errors="replace")
+            reader.executescript("PRAGMA writable_schema = ON; PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")
+            for number in leaves:
+                reader.execute("UPDATE sqlite_master SET rootpage = ?", [number])
+                reader.executescript("PRAGMA writable_schema = RESET; PRAGMA writable_schema = ON")  # reads it again
+                with suppress(sqlite3.DatabaseError):
+                    yield from reader.execute("SELECT rowid, * FROM page")
+
+
+def _graft(damaged: Path, copy: Path) -> list[int]:
+    """Put all but the first page of `damaged` after the first page of `copy`. Returns the pages that hold rows."""
+    leaves = []
+    with damaged.open("rb") as source, copy.open("rb+") as target:
+        target.seek(28)
+        target.write(bytes(4))  # with no count of pages in its header, SQLite goes by the file's size
+        source.seek(target.seek(PAGE_BYTES))
+        for number, page in enumerate(iter(lambda: source.read(PAGE_BYTES), b""), 2):
+            target.write(page.ljust(PAGE_BYTES, b"\0"))
+            if page[0] == TABLE_LEAF:
+                leaves.append(number)
+    return leaves

@@ -43,13 +43,12 @@ def test_many_phones_at_once_count_once(store):
     assert (plugs(scorekeeper), sum(isinstance(error, StaleTapError) for error in errors)) == (1, 7)
 
 
-def test_game_over_is_announced_once_and_the_next_start_is_a_new_game(store):
+def test_game_over_is_announced_once(store):
     scorekeeper, names = Runtime(store, Origin.PLAY).scorekeeper, []
     scorekeeper.observers.append(lambda _, event: names.append(event.name))
     for action in (plug, plug, plug, actions.reveal_signals):
         scorekeeper.act(action)
     assert names[-3:] == ["ruling", "game_over", "signals_revealed"]
-    assert plugs(Runtime(store, Origin.PLAY).scorekeeper) == 0
 
 
 def test_practice_leaves_no_trace(store, runtime, scorekeeper):
@@ -59,3 +58,12 @@ def test_practice_leaves_no_trace(store, runtime, scorekeeper):
     scorekeeper.act(plug)
     runtime.practice.end()
     assert (plugs(scorekeeper), len(store.games.page(9)), store.games.practices()) == (1, 1, [])
+
+
+def test_a_game_that_is_changed_off_the_tv_learns_of_the_new_clock_too(store, runtime, scorekeeper):
+    scorekeeper.act(plug)
+    scorekeeper.act(actions.dispute)
+    runtime.game_night.new_game(leave=True)
+    restarted = Runtime(store, Origin.PLAY).scorekeeper
+    restarted.act(actions.dispute, game_id=1)
+    assert [event.name for event in restarted.load(1).log[-3:]] == ["disputed", "resumed", "disputed"]

@@ -232,7 +232,7 @@ def test_names_and_kinds_stay_text(runtime, status, display, server, open_page):
     status.centre, status.notices["x"] = (name,), name
     for path in ("", "control"):
         page = open_page(server.url + path)
-        expect(page.locator(".team h2").first).to_have_text(f"{name} & {name}")
+        expect(page.locator(".team h2").first).to_have_text(f"{name} & {name} 3")
         expect(page.locator("#x")).to_have_count(0)
 
 

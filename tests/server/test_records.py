@@ -42,4 +42,14 @@ def test_the_records_page_counts_finished_games_and_keeps_names_as_text(runtime,
     rule(runtime, *[PLUG_FOR_NORTH] * 3)
     page = client.get("/records").text
     assert "<h2>&lt;b&gt;May</h2>" in page
-    assert page.count("1 <small>of 1</small>") == 2
+    assert page.count("1 <small>of 1</small>") == 1
+
+
+@pytest.mark.parametrize("mark", ";,\t")
+@pytest.mark.parametrize("name", ["Ma;=2+3;", 'Ma;"=2+3";', "Ma,@A1", "Ma\t+1", "Ma; -1", "Ma\n=1"])
+def test_no_name_becomes_a_formula_whatever_the_spreadsheet_splits_on(runtime, client, name, mark):
+    client.post("/api/new-game", json={"names": {"players": {"north": name}}})
+    rule(runtime, *[PLUG_FOR_NORTH] * 3)
+    lines = client.get("/records/games.csv").data.decode("utf-8-sig").splitlines()
+    cells = [cell.lstrip('" ') for line in lines for cell in line.split(mark)]
+    assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@"))]

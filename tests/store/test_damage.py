@@ -10,14 +10,16 @@ from pathlib import Path
 import pytest
 
 from referee.errors import RefereeError
-from referee.game import Game, Team, actions
+from referee.game import Game, Seat, Team, actions
+from referee.game.events import Ruling, Swap
+from referee.game.notices import damage_words
 from referee.pipeline.runtime import Runtime
-from referee.store.database import DamagedError
+from referee.store.database import migrate
 from referee.store.folder import Store
 from referee.store.games import Origin
 from tests.store.test_store import PLUG, add_clip, score_a_plug
 
-GAMES = 30
+GAMES = 5
 PAGE_BYTES = 4096
 
 
@@ -25,13 +27,15 @@ PAGE_BYTES = 4096
 def original(tmp_path_factory):
     """Finished games, and then an unfinished one with a clip."""
     won = Game()
-    while not won.score.winner:
-        won = won.after(actions.rule_by_hand(won, 0, PLUG))
+    for number in (1, 2, 3):
+        swaps = [Swap(t, number, Seat.NORTH, "red", "blue", t) for t in range(12)]
+        won = won.after([*actions.deal(won, 0), *swaps, Ruling(20, number, PLUG)])
     with Store(tmp_path_factory.mktemp("data")) as store:
         recording = store.games.begin_recording("camera")
         for _ in range(GAMES - 1):
             store.games.append(store.games.begin(Origin.PLAY), recording, Game(), won.log)
         runtime = Runtime(store, Origin.PLAY)
+        runtime.game_night.new_game()
         score_a_plug(runtime)
         add_clip(runtime, 1, size=3_000_000)
     return store.folder
@@ -43,14 +47,8 @@ def folder(original, tmp_path):
 
 
 def readable_games(store):
-    """The plugs in each game that loads."""
-    plugs = {}
-    for info in store.games.page(99):
-        try:
-            plugs[info.id] = store.games.load(info.id).score.plugs(Team.NORTH_SOUTH)
-        except DamagedError:
-            continue
-    return plugs
+    """The plugs in each game."""
+    return {info.id: store.games.load(info.id).score.plugs(Team.NORTH_SOUTH) for info in store.games.every()}
 
 
 def sql(folder, script):
@@ -75,20 +73,53 @@ def test_a_lost_database_costs_no_clip_at_this_start_or_any_later(folder, spoil)
         assert (sorted((folder / "clips").iterdir()), store.damage) == (sorted([clip, *newer]), {})
 
 
-def test_whichever_page_is_damaged_the_file_is_kept_and_most_games_are_rescued(folder):
+def zero_each_page(folder):
+    """Opens the folder once with each page of its database zeroed."""
     path = folder / "games.sqlite"
-    whole, rescued = path.read_bytes(), []
-    for at in range(PAGE_BYTES, len(whole), PAGE_BYTES):
-        damaged = whole[:at] + b"\xa5" * PAGE_BYTES + whole[at + PAGE_BYTES :]
+    whole = path.read_bytes()
+    for at in range(0, len(whole), PAGE_BYTES):
+        damaged = whole[:at] + bytes(PAGE_BYTES) + whole[at + PAGE_BYTES :]
         path.write_bytes(damaged)
         with Store(folder) as store:
-            rescued.append(list(readable_games(store).values()).count(3))
-            score_a_plug(Runtime(store, Origin.PLAY))
-            (kept,) = folder.glob("games.damaged-*")
+            yield store
+        for kept in folder.glob("games.damaged-*"):
             assert (kept.read_bytes(), kept.name in store.damage["games.sqlite"]) == (damaged, True)
-        kept.unlink()
-    # Only the root page of the events takes more than a few games with it.
-    assert sorted(rescued)[1] >= 0.6 * GAMES and len(list((folder / "clips").iterdir())) == 1
+            kept.unlink()
+
+
+def everything(store):
+    return [(info, store.games.entries(info.id), store.clips.of_game(info.id)) for info in store.games.every()]
+
+
+def test_whichever_page_is_zeroed_every_game_is_listed_whole_and_play_goes_on(folder):
+    with Store(folder) as store:
+        before = everything(store)
+    assert len(before) == GAMES
+    for store in zero_each_page(folder):
+        assert everything(store) == before
+        runtime = Runtime(store, Origin.PLAY)
+        score_a_plug(runtime)
+        assert (runtime.scorekeeper.game_id, runtime.scorekeeper.game.score.plugs(Team.NORTH_SOUTH)) == (GAMES, 2)
+
+
+def test_a_database_of_format_2_shows_all_that_can_be_read_and_says_what_is_missing(folder):
+    """It has no spare copies, so a lost page does lose events."""
+    (folder / "games.sqlite").rename(newer := folder.parent / "newer.sqlite")
+    with closing(sqlite3.connect(folder / "games.sqlite")) as old, old:
+        migrate(old, to_version=2)
+        old.execute("ATTACH ? AS newer", [str(newer)])
+        old.execute("INSERT INTO games SELECT id, origin, began_at, active_at, finished, 0, chosen FROM newer.games")
+        for table in ("recordings", "events"):
+            old.execute(f"INSERT INTO {table} SELECT * FROM newer.{table}")
+    partly_read = 0
+    for store in zero_each_page(folder):
+        games = {info.id: store.games.load(info.id) for info in store.games.every()}
+        assert len(games) == GAMES
+        for game_id, game in list(games.items())[:-1]:
+            assert game.score.plugs(Team.NORTH_SOUTH) == 3 or game.damaged
+            assert game.damaged == (str(game_id) in store.damage["games.sqlite"].partition("Part of game")[2])
+            partly_read += game.damaged and bool(game.score.plugs(Team.NORTH_SOUTH))
+    assert partly_read
 
 
 def test_a_database_that_is_cut_short_gives_up_its_earlier_games(folder):
@@ -101,17 +132,19 @@ def test_a_database_that_is_cut_short_gives_up_its_earlier_games(folder):
 @pytest.mark.parametrize(
     "row", ["'ruling', '{'", "'nonsense', '{}'", "'ruling', CAST(x'ff' AS TEXT)", "'round_started', '[]'", None]
 )
-def test_a_damaged_event_costs_only_its_own_game(folder, row):
-    sql(folder, f"DELETE FROM events WHERE game IN (2, {GAMES}) AND position = 0")
+def test_a_damaged_event_is_read_from_its_copy_or_else_costs_only_itself(folder, row):
+    with closing(sqlite3.connect(folder / "games.sqlite")) as connection:
+        (at,) = connection.execute("SELECT min(position) FROM events WHERE game = 2 AND name = 'ruling'").fetchone()
+    sql(folder, f"DROP TRIGGER events_added; DROP TRIGGER events_deleted; DELETE FROM events WHERE position = {at}")
     if row:
-        sql(folder, f"INSERT INTO events VALUES (2, 0, 1, {row}), ({GAMES}, 0, 1, {row})")
+        sql(folder, f"INSERT INTO events VALUES (2, {at}, 1, {row}), (3, {at}, 1, {row})")
+    sql(folder, f"DELETE FROM spare_events WHERE game = 2 AND position = {at}")
     with Store(folder) as store:
-        assert set(range(1, GAMES + 1)) - readable_games(store).keys() == {2, GAMES}
-        assert Runtime(store, Origin.PLAY).scorekeeper.game_id == GAMES + 1
-        assert "a new game has begun" in store.damage["games.sqlite"]
+        assert readable_games(store) == {1: 3, 2: 2, 3: 3, 4: 3, 5: 1}
+        assert "lost, with the result of round 1" in damage_words(store.games.load(2))
 
 
-def test_a_clip_whose_row_is_damaged_stays_on_the_disk(folder):
+def test_a_clip_whose_rows_are_damaged_stays_on_the_disk(folder):
     sql(folder, "UPDATE clips SET fields = '{'")
     with Store(folder) as store:
         assert (store.clips.of_game(GAMES), len(list((folder / "clips").iterdir()))) == ({}, 1)

@@ -12,6 +12,7 @@ import pytest
 from referee.cards.deck.file import read_deck
 from referee.errors import RefereeError
 from referee.game import Call, Reading, Seat, Team, actions
+from referee.game.events import Finding, Question, Reason, Reviewed, Ruling
 from referee.pipeline.runtime import Runtime
 from referee.store.clips import Clip
 from referee.store.folder import Store
@@ -97,6 +98,17 @@ def test_the_cap_takes_the_oldest_undisputed_clips_first(runtime, store, scoreke
     store.trim_clips()
     assert [path.exists() for path in paths] == [True, False, False, True]
     assert [clip.round for clip in store.clips.of_game(scorekeeper.game_id).values()] == [1, 3]
+
+
+def test_an_open_dispute_or_question_keeps_its_clip_whatever_the_cap(runtime, store, scorekeeper):
+    score_a_plug(runtime)
+    scorekeeper.act(actions.dispute)
+    scorekeeper.act(lambda game, t: [*actions.deal(game, t), Question(t, 2, Reason.NO_HAND, (PLUG,))])
+    scorekeeper.act(lambda game, t: [*actions.deal(game, t), Ruling(t, 3, PLUG), Reviewed(t, 3, Finding.UPHELD)])
+    paths = [add_clip(runtime, number, size=900_000) for number in (1, 2, 3, 3)]
+    store.change_settings(clips_mb=1)
+    store.trim_clips()
+    assert [path.exists() for path in paths] == [True, True, False, True]
 
 
 def test_deleting_a_game_takes_its_clips_and_their_crops(runtime, store, scorekeeper):

@@ -2,6 +2,8 @@
 (function () {
   "use strict";
 
+  var POLL_MS = 300;
+  var choose = document.getElementById("choose");
   // The laptop's window that shows the scoreboard goes back to it.
   var home = document.referrer === location.origin + "/" ? "/" : "/control";
 
@@ -14,12 +16,14 @@
   }
 
   api.on("submit", "#choose", function (form, event) {
-    var body = api.stamped({ leave: form.hasAttribute("data-leave") });
+    var body = api.stamped({ leave: Boolean(form.querySelector("[data-leave]")) });
     event.preventDefault();
     if (form.elements.chosen) body.chosen = Number(form.elements.chosen.value);
     else body.names = { players: typed(form, "data-player"), teams: typed(form, "data-team") };
     api.post(form.dataset.url, body, function () { location.assign(home); });
   });
+
+  api.live(choose.dataset.leavingUrl, choose, null, POLL_MS);
 
   api.on("click", "#back", function (link, event) {
     if (!document.referrer) return;

@@ -23,15 +23,28 @@
     });
   }
 
-  /* A new call fills in what nobody has chosen yet, and opens the form if no camera will read the hand. */
+  /* A new call fills in what nobody has chosen yet, and opens the form if no camera will read the hand.
+     A corrected word replaces the chosen one, and what was entered for a call that came to nothing is cleared. */
   function fillInCall() {
     var form = document.getElementById("hand");
     var standing = document.querySelector("[data-part=standing-call]");
     if (!form || (form === filledIn.form && standing === filledIn.standing)) return;
+    var before = form === filledIn.form ? filledIn.standing.dataset : {};
     filledIn = { form: form, standing: standing };
+    if (before.word && (!standing.dataset.word || before.lapsed !== standing.dataset.lapsed)) {
+      form.reset();
+      forgetChoices(form, "input");
+      handForm.complain(form, "");
+    } else if (before.word && before.word !== standing.dataset.word) {
+      forgetChoices(form, "[name=call]");
+    }
     suggest(form, "call", standing.dataset.call);
     suggest(form, "shown_by", standing.dataset.shower);
     if (standing.hasAttribute("data-needs-a-hand")) form.parentNode.open = true;
+  }
+
+  function forgetChoices(form, selector) {
+    api.all(selector, form).forEach(function (input) { input.removeAttribute("data-chosen"); });
   }
 
   function suggest(form, name, value) {

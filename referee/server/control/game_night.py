@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from flask import Blueprint, render_template
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from referee.errors import RefereeError
@@ -48,6 +48,14 @@ def carry_on_page(chosen: int) -> str:
     keeper = scorekeeper()
     earlier = _unsettled(chosen)
     return render_template("carry-on.html", game_id=keeper.game_id, game=keeper.game, chosen=chosen, earlier=earlier)
+
+
+@blueprint.get("/control/leaving")
+def leaving() -> str:
+    """The part of those two pages that follows the game on the TV, which another phone may change meanwhile."""
+    keeper = scorekeeper()
+    chosen = request.args.get("chosen", type=int)
+    return render_template("leaving.html", game_id=keeper.game_id, game=keeper.game, chosen=chosen)
 
 
 @blueprint.post("/api/new-game")

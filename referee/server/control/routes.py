@@ -128,7 +128,8 @@ def answer() -> ResponseReturnValue:
 
 @blueprint.post("/api/void")
 def void() -> ResponseReturnValue:
-    return _correct(actions.void, words.void_words)
+    number = parse(RoundTap).round
+    return _correct(lambda game, t: actions.void(game, t, number), words.void_words)
 
 
 @blueprint.post("/api/undo")

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from referee.errors import RefereeError
 from referee.game.records import wins_tally
 from referee.game.state import Game
+from referee.pipeline.game_night import EVENING_S
 from referee.pipeline.scorekeeper import Scorekeeper
 from referee.store.clips import Clip, main_clip
 from referee.store.folder import Store
 from referee.store.games import Origin
 
-EVENING_S = 8 * 3600  # takes in an evening that runs past midnight, and leaves out the evening before
 BEFORE_THE_CALL_S = 2.0
 
 
@@ -29,9 +29,9 @@ class WinningCall:
 
 
 def tonight(store: Store, scorekeeper: Scorekeeper, game_id: int) -> list[tuple[str, int]]:
-    """The wins in this game and in those begun at the table in the hours before it was last played."""
+    """The wins in this game and in those won at the table in the hours before it."""
     this = store.games.info(game_id)
-    others = [info.id for info in store.games.begun_since(this.active_at - EVENING_S) if info.origin is Origin.PLAY]
+    others = [info.id for info in store.games.won_since(this.won_at - EVENING_S) if info.origin is Origin.PLAY]
     games = []
     for number in sorted({*others, game_id}):
         with suppress(RefereeError):  # one damaged game must not take the winner's screen with it

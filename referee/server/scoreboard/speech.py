@@ -16,7 +16,7 @@ _LIKE_A_CALL = re.compile(r"ight|ite|yte|\b(on|off)\b", re.IGNORECASE)
 def spoken_ruling(game: Game) -> str:
     """The latest round's ruling, and who has won. It is empty while there is none."""
     names, sentences = _sayable(game.names), []
-    latest_counts = not game.score.winner or game.winning_round is game.round
+    latest_counts = not game.score.winner or game.playing_on or game.winning_round is game.round
     if game.round and latest_counts and (reading := game.round.reading):
         why = words.reason_words(reading, names, game.round.deck)
         sentences += [] if _LIKE_A_CALL.search(why) else [why]  # a deck's kinds can be called anything, too

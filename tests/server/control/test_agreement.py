@@ -62,7 +62,7 @@ class Evening:
             answers = (self.reading(), self.reading(), ev.NoScore.REPLAY)
             seen = [ev.Ruling(0, round_.number, answers[0]), ev.Question(0, round_.number, ev.Reason.NO_HAND, answers)]
             keeper.act(lambda game, t: [self.any(seen)])
-        elif not self.game.score.winner or self.runtime.game_night.dealt_again():
+        elif not self.game.over or self.runtime.game_night.dealt_again():
             keeper.act(actions.deal)
 
     def press(self):
@@ -87,8 +87,8 @@ class Evening:
             ]
         )
         fields = ("teams", "winner", "questions", "disputed")
-        before = self.tv(*fields)
-        if self.post(path, **body) and self.random.random() < 0.3:
+        before, game_id = self.tv(*fields), self.tv("game")
+        if self.post(path, **body) and self.tv("game") == game_id and self.random.random() < 0.3:
             after = self.tv()
             assert self.post("/api/undo")
             assert self.tv(*fields) == before
@@ -99,10 +99,10 @@ class Evening:
         self.post(self.any(["/api/undo", "/api/undo", "/api/redo"]))
 
     def restart(self):
-        before, settled = self.tv(), self.game.settled
+        before = self.tv()
         parts = self.app.extensions["referee"]
         self.app.extensions["referee"] = replace(parts, runtime=Runtime(self.runtime.store, Origin.PLAY))
-        assert not self.game.rounds if settled else self.tv() == before
+        assert self.tv() == before
 
     def change_games(self):
         self.post(self.any(["/api/new-game", "/api/carry-on"]), chosen=self.any(self.runtime.store.games.page(9)).id)
@@ -119,7 +119,7 @@ class Evening:
             self.change_games: 0.5,
         }
         self.random.choices(list(moves), moves.values())[0]()
-        assert in_doubt in (False, self.runtime.scorekeeper.game_id)
+        assert in_doubt in (False, self.runtime.scorekeeper.game_id) or keeper.load(in_doubt).settled
 
     def check_the_rulebook(self):
         game_id, teams, winner = self.tv("game", "teams", "winner")
@@ -130,7 +130,7 @@ class Evening:
         assert winner in ({t for t in Team if teams[t]["plugs"] == 3 or teams[t.opponents]["broken"] == 3} or {None})
         if not any(isinstance(event, ev.ScoreCorrected) for _, event in stored.newest_first()):
             cards = Counter()
-            for reading in filter(None, (round_.reading for round_ in stored.rounds)):
+            for reading in filter(None, (round_.reading for round_ in stored.counted_rounds)):
                 card, own = RULEBOOK[reading.call, reading.has_set]
                 cards[reading.shown_by.team if own else reading.shown_by.team.opponents, card] += 1
             assert teams == {team: {card: min(cards[team, card], 3) for card in ("plugs", "broken")} for team in Team}

@@ -1,9 +1,14 @@
 """Which game is on the TV, and whose it is, through an evening."""
 
+import csv
+import time
+
 import pytest
 
 from referee.game import Seat, Team, actions
+from referee.game.records import records
 from referee.pipeline.runtime import Runtime
+from referee.server.scoreboard.game_night import tonight
 from referee.store.games import Origin
 from tests.server import situations
 from tests.server.situations import PLUG_FOR_EAST, PLUG_FOR_NORTH, rule
@@ -110,3 +115,88 @@ def test_the_winning_call_is_public_only_while_the_win_is_settled(runtime, score
     client.post("/api/dispute")
     assert stranger.get("/tv/winning-call.mp4").status_code == 404
     assert scorekeeper.game.score.winner is Team.NORTH_SOUTH
+
+
+@pytest.fixture
+def wait_hours(monkeypatch):
+    now = time.time()
+
+    def wait(hours):
+        nonlocal now
+        now += hours * 3600
+
+    monkeypatch.setattr(time, "time", lambda: now)
+    return wait
+
+
+def tally(runtime):
+    return tonight(runtime.store, runtime.scorekeeper, runtime.scorekeeper.game_id)
+
+
+def test_games_are_dated_by_their_play_and_tonight_counts_those_won_tonight(runtime, client, wait_hours):
+    def day():
+        return time.strftime("%Y-%m-%d", time.localtime(time.time()))
+
+    type_names(runtime, FAMILY)
+    rule(runtime, PLUG_FOR_EAST)
+    first_day = day()
+    client.post("/api/new-game")
+    wait_hours(48)
+    rule(runtime, *[PLUG_FOR_NORTH] * 3)
+    client.post("/api/carry-on", json={"chosen": 1})
+    rule(runtime, PLUG_FOR_EAST, PLUG_FOR_EAST)
+    assert tally(runtime) == [("Ann & Cy", 1), ("Bo & Di", 1)]
+    rows = csv.DictReader(client.get("/records/games.csv").data.decode("utf-8-sig").splitlines())
+    assert [(row["began"][:10], row["ended"][:10]) for row in rows] == [(first_day, day()), (day(), day())]
+
+    wait_hours(24)
+    client.post("/review/1/1/dispute")
+    client.post("/review/1/1/end", json={"finding": "upheld"})
+    client.post("/api/new-game")
+    rule(runtime, *[PLUG_FOR_NORTH] * 3)
+    assert tally(runtime) == [("Ann & Cy", 1), ("Bo & Di", 0)]
+
+
+def test_a_game_with_no_names_adds_nobody_to_the_tally_or_the_records(runtime, client):
+    rule(runtime, *[PLUG_FOR_EAST] * 3)
+    assert tally(runtime) == [("East & West", 1), ("North & South", 0)]
+    client.post("/api/new-game", json={"names": {"players": FAMILY}})
+    rule(runtime, *[PLUG_FOR_NORTH] * 3)
+    assert tally(runtime) == [("Ann & Cy", 1), ("Bo & Di", 0)]
+    assert "North" not in client.get("/records").text
+
+
+def test_two_players_of_one_name_keep_their_own_records_through_a_swap(runtime, scorekeeper, client):
+    client.post("/api/new-game", json={"names": {"players": FAMILY | {"north": "Sam", "east": "sam"}}})
+    rule(runtime, *[PLUG_FOR_NORTH] * 3)
+    first = scorekeeper.game
+    runtime.game_night.new_game(names=first.names.with_partners_swapped())
+    rule(runtime, *[PLUG_FOR_EAST] * 3)
+    found = {record.name: (record.games, record.wins) for record in records([first, scorekeeper.game])}
+    assert found == {"Sam": (2, 2), "sam 2": (2, 1), "Cy": (2, 1), "Di": (2, 0)}
+
+
+def test_the_deal_passes_left_into_the_next_game(scorekeeper, client, won):
+    assert scorekeeper.game.round.dealer is Seat.NORTH
+    for _ in range(2):
+        client.post("/api/new-game")
+        assert (score(client)["dealer"], score(client)["undo"], scorekeeper.game.begun) == ("east", None, False)
+
+
+def test_a_restart_keeps_the_winners_screen_for_the_evening(runtime, won, wait_hours):
+    runtime.scorekeeper.act(actions.reveal_signals)
+    wait_hours(3)
+    restarted = Runtime(runtime.store, Origin.PLAY)
+    keeper = restarted.scorekeeper
+    assert (keeper.game_id, keeper.paused, keeper.game.signals_revealed) == (won, False, True)
+    assert tally(restarted) == [("Ann & Cy", 1), ("Bo & Di", 0)]
+    wait_hours(20)
+    next_day = Runtime(runtime.store, Origin.PLAY).scorekeeper.game
+    assert (next_day.begun, next_day.dealer, next_day.names.players) == (False, Seat.EAST, FAMILY)
+
+
+def test_a_corrected_word_remembers_who_called(client):
+    client.post("/api/call", json={"call": "on", "caller": "south"})
+    client.post("/api/call/correct", json={"call": "off"})
+    refusal = client.post("/api/hand", json={"call": "off", "shown_by": "north", "has_set": True})
+    assert "South called “off”" in refusal.json["error"]

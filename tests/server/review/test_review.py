@@ -309,6 +309,6 @@ def test_a_damaged_game_is_listed_as_such_beside_the_others_and_can_be_deleted(r
         runtime.game_night.new_game()
     store.games._db.write("DELETE FROM events WHERE game = 1 AND position = 1")
     store.games._db.write("INSERT INTO events VALUES (1, 1, 1, 'swap', '{')")
-    assert "record is damaged" in client.get("/review").text and rounds_listed(client) == [(2, 1)]
+    assert "record was lost" in client.get("/review").text and rounds_listed(client) == [(2, 1), (1, 1)]
     assert client.post("/review/1/delete").status_code == 200
-    assert "record is damaged" not in client.get("/review").text
+    assert "record was lost" not in client.get("/review").text
