@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 
 from referee.cards.deck.file import FILE_NAME, read_deck, write_deck
 from referee.cards.deck.kinds import Deck
@@ -14,7 +15,7 @@ from referee.game.rules import Call
 from referee.hearing.model import SpeechModel, load_speech_model
 from referee.judge.explanation import Explanation
 from referee.media.capture.sound import RoomSound
-from referee.media.capture.source import Source, open_source
+from referee.media.capture.source import Playback, Source, open_source
 from referee.media.frames import Image
 from referee.pipeline.calls import Script
 from referee.pipeline.live import LivePipeline
@@ -69,6 +70,14 @@ class Equipment:
             self._status.notice("source", None)
             self._change_inputs(self._inputs)
 
+    def rewind(self, meanwhile: Callable[[], None]) -> None:
+        """Play the recording again from its beginning. `meanwhile` is called while nothing is being watched."""
+        with self._lock:
+            if recording := self.recording:
+                self.stop()
+                meanwhile()
+                self.watch(str(recording))
+
     def stop(self) -> None:
         with self._lock:
             pipeline, self._pipeline = self._pipeline, None
@@ -85,6 +94,12 @@ class Equipment:
     def source_name(self) -> str | None:
         source = self.source
         return source.name if source else None
+
+    @property
+    def recording(self) -> Path | None:
+        """The file that stands in for a camera, if one does."""
+        source = self.source
+        return source.path if isinstance(source, Playback) else None
 
     def picture(self) -> Image | None:
         pipeline = self._pipeline

@@ -14,7 +14,7 @@ from referee.cards.deck.kinds import Deck
 from referee.cards.deck.teaching import Specimen, teach
 from referee.cards.detector import Detector
 from referee.errors import RefereeError
-from referee.game.rules import Call
+from referee.game.rules import HAND_SIZE, Call
 from referee.hearing.listener import Listener
 from referee.hearing.model import SpeechModel
 from referee.media.decode.recording import Recording, stills
@@ -27,6 +27,7 @@ from referee.store.games import Origin
 from referee.store.settings import Settings
 from referee.table.finder import find_table_in_video
 from referee.table.geometry import Table
+from referee.table.top_view import Region, TopView
 
 STILLS = 48  # with four cards in the row, each of seven kinds is then seen about 25 times
 LONGEST_STILL_SIDE_PX = 1280  # of the table, which keeps the stills of a 4K video to 200 MB
@@ -40,6 +41,8 @@ class Survey:
     has_sound: bool
     table: Table
     groups: list[list[Specimen]]
+    dealt_at_s: float = 0
+    """When the centre row can first be seen."""
 
 
 @dataclass(frozen=True)
@@ -59,15 +62,20 @@ def survey_video(video: Path, table: Table | None, progress: Progress) -> Survey
         duration_s = recording.duration_s or max(item.t for item in recording)
     detector = Detector()
     table = table or find_table_in_video(video, detector)
-    pictures = []
+    view, pictures, times = TopView(table), [], []
+    scale = min(1, LONGEST_STILL_SIDE_PX / max(view.size_wh))
     for frame in stills(video, STILLS):
-        pictures.append(_table_in(frame.image, table))
+        top = view.crop(frame, Region(0, 0, *view.size_wh))
+        pictures.append(np.asarray(cv2.resize(top, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), np.uint8))
+        times.append(frame.t)
         progress(len(pictures) / STILLS / 2)
-    cards = []
-    for number, found in enumerate(cards_in(pictures, detector), 1):
+    cards, dealt_at = [], []
+    for number, (t, found) in enumerate(zip(times, cards_in(pictures, detector), strict=False), 1):
         cards += found
+        if sum(table.in_centre(*view.on_table(card.box.scaled(1 / scale))) for card in found) >= HAND_SIZE:
+            dealt_at.append(t)
         progress((1 + number / len(pictures)) / 2)
-    return Survey(duration_s, recording.has_sound, table, group_cards(cards))
+    return Survey(duration_s, recording.has_sound, table, group_cards(cards), min(dealt_at, default=0))
 
 
 def judge_video(video: Path, choices: Choices, settings: Settings, data: Path, progress: Progress) -> list[str]:
@@ -92,12 +100,3 @@ def _listener(load: Callable[[], SpeechModel]) -> Listener:
         return Listener(load())
     except RefereeError as error:
         raise RefereeError(f"{error} Or mark the calls yourself.") from error
-
-
-def _table_in(image: Image, table: Table) -> Image:
-    """The upright rectangle round the table, or the whole picture if the outline misses it."""
-    left, top, width, height = cv2.boundingRect(np.array(table.corners, np.float32).clip(0))
-    part = image[top : top + height, left : left + width]
-    part = part if min(part.shape[:2]) > 1 else image
-    scale = min(1, LONGEST_STILL_SIDE_PX / max(part.shape))
-    return np.asarray(cv2.resize(part, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), np.uint8)

@@ -216,7 +216,7 @@ class LivePipeline:
 
     def _begin_players(self) -> Callable[[tuple[Frame, Table]], None]:
         self._players = players = PlayerStage(self._scorekeeper, self._status, self._store.games)
-        return lambda view: players.see(*view) if self._store.settings.gestures else players.rest()
+        return lambda view: players.see(*view) if self._store.settings.gestures else players.finish()
 
     def _end_players(self) -> None:
         self._players.finish()

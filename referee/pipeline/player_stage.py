@@ -41,7 +41,8 @@ class PlayerStage:
         if table is None or table.picture != frame.size_wh or self._status.trouble:
             return
         if self._watcher is None or table is not self._table:
-            self._watcher = self._watch(table)
+            self.finish()
+            self._table, self._watcher = table, self._new_watcher(table)
         self._record(self._watcher.see(frame))
 
     def finish(self) -> None:
@@ -50,22 +51,10 @@ class PlayerStage:
             self._record(watcher.finish())
             watcher.close()
 
-    def rest(self) -> None:
-        """Gestures were switched off."""
-        self.finish()
-        self._status.notice("players", None)
-
-    def _watch(self, table: Table) -> PlayerWatcher:
-        self.finish()
-        self._table, watcher = table, self._new_watcher(table)
-        unseen = ", ".join(sorted(self._scorekeeper.game.names.player(seat) for seat in watcher.out_of_view))
-        self._status.notice("players", unseen and f"Out of the picture: {unseen}. Cards are still refereed.")
-        return watcher
-
     def _record(self, gestures: list[SeenGesture]) -> None:
         for seen in gestures:
             game_id, game = self._scorekeeper.game_id, self._scorekeeper.game
-            if game.round and seen.seat and not game.score.winner and not self._scorekeeper.paused:
+            if game.round and seen.seat and not game.over and not self._scorekeeper.paused:
                 # The picture is stored first and apart, so that a ruling never waits for two commits.
                 thumbnail = self._games.keep_thumbnail(game_id, seen.thumbnail)
                 event = ev.Gesture(

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from referee.game.state import Game
 from referee.pipeline.scorekeeper import Scorekeeper
 from referee.pipeline.seating import Seating
 from referee.store.folder import Store
@@ -22,6 +23,7 @@ class _SetAside:
     """The real game, as it was when the practice began."""
 
     game_id: int
+    game: Game
     origin: Origin
     paused: bool
 
@@ -36,12 +38,20 @@ class Practice:
         self._set_aside: _SetAside | None = None
         self._attended_at = clock()
 
+    @property
+    def real_game(self) -> Game:
+        """The game that counts: the one that was set aside, or else the one on the TV."""
+        real = self._set_aside
+        return real.game if real else self._keeper.game
+
     def begin(self, afresh: bool) -> None:
         keeper = self._keeper
         with keeper.lock:
             self.attend()
             if afresh or not self._set_aside:
-                self._set_aside = self._set_aside or _SetAside(keeper.game_id, keeper.origin, keeper.paused)
+                self._set_aside = self._set_aside or _SetAside(
+                    keeper.game_id, keeper.game, keeper.origin, keeper.paused
+                )
                 keeper.take_up(self._store.games.begin(Origin.PRACTICE))
                 self._seating.agree()
 
@@ -49,8 +59,8 @@ class Practice:
         """Somebody is still there. This never begins a practice."""
         self._attended_at = self.clock()
 
-    def end(self, keep_names: bool = False) -> None:
-        """Bring back the game that was set aside. It takes the names typed in set-up, unless `keep_names`."""
+    def end(self) -> None:
+        """Bring back the game that was set aside."""
         games = self._store.games
         with self._keeper.lock:
             real, self._set_aside = self._set_aside, None
@@ -58,8 +68,7 @@ class Practice:
                 return
             deleted = not games.has(real.game_id)
             self._keeper.take_up(games.begin(real.origin) if deleted else real.game_id)
-            if not keep_names:
-                self._seating.agree()
+            self._seating.agree()
             self._keeper.paused = real.paused and not deleted
             for practice in games.practices():
                 self._store.delete_game(practice.id)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from referee.game import actions
 from referee.game.decks import DeckSpec
-from referee.game.events import Names
+from referee.game.events import Event, Names
 from referee.game.state import Game
 from referee.pipeline.scorekeeper import Scorekeeper
 from referee.store.folder import Store
@@ -25,10 +25,18 @@ class Seating:
         self._deck = deck
         self.agree()
 
-    def agree(self) -> None:
-        """Bring the settings' names and house rules into the game on the TV, unless it is over."""
+    def agree(self, rename: bool = False) -> None:
+        """Bring the settings' names and house rules into the game on the TV, unless it is over.
+
+        Once a game has a score, new names may be meant for the next one, so it takes them only with `rename`.
+        """
         settings = self._store.settings
-        self._scorekeeper.act(lambda game, t: actions.agree(game, t, settings.names, settings.house, self._deck))
+
+        def agreed(game: Game, t: float) -> list[Event]:
+            names = game.names if game.revision and not rename else settings.names
+            return actions.agree(game, t, names, settings.house, self._deck)
+
+        self._scorekeeper.act(agreed)
 
     def restore(self) -> None:
         """Make the game's own names and house rules the settings, in place of any that were typed for the next one."""

@@ -72,5 +72,5 @@ class Status:
     def clear_sight(self) -> None:
         """The camera was put away."""
         self.centre, self.dropped = (), Counter()
-        for topic in ("deck", "players", "reading"):
+        for topic in ("deck", "reading"):
             self.show(topic, None)

@@ -23,4 +23,4 @@ def change_camera(name: str | None) -> None:
         if earlier:  # a mistyped address must not cost the family the camera that they had
             equipment().watch(open_source(earlier, paced=True, wait=True))
         raise
-    store().change_settings(source=name)
+    store().change_settings(source=name, address=settings().stream_address)

@@ -10,12 +10,11 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 from referee.errors import RefereeError
-from referee.game.events import Names
+from referee.game.events import MAX_NAME_LENGTH, Names
 from referee.game.rules import HouseRules
 from referee.game.seats import Seat, Team
 from referee.media.files import replacing, require_file
 
-MAX_NAME_LENGTH = 24  # what fits on the TV
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_NAME_LENGTH)]
 Cards = Literal["box", "uno", "printed"]
 
@@ -25,6 +24,7 @@ class Settings(BaseModel):
 
     set_up: bool = Field(False, description="set-up has been finished once")
     source: str | None = Field(None, description="a camera's name or number, a stream's address, or the phone")
+    address: str | None = Field(None, description="the last network camera's, while another source is in use")
     round_table: bool = Field(False, description="the table is round, though saved before its file could say so")
     cards: Cards = Field("box", description="which cards the deck was taught from")
     listen: bool = Field(True, description="listen for calls")
@@ -41,6 +41,11 @@ class Settings(BaseModel):
     @property
     def names(self) -> Names:
         return Names(self.players, self.teams)
+
+    @property
+    def stream_address(self) -> str | None:
+        """The address of the network camera that is in use, or else of the last one that was."""
+        return self.source if self.source and "://" in self.source else self.address
 
 
 def read_settings(path: Path) -> Settings:

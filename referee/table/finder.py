@@ -54,7 +54,7 @@ def find_table(images: Sequence[Image], detector: Detector | None = None) -> Tab
 
 
 def _find(images: Iterable[Image], detector: Detector | None) -> Table:
-    frames = _in_line(images)
+    frames = in_line(images)
     size_wh = frames[0].size_wh
     small_wh = [max(16, round(side * SMALL_PX / max(size_wh))) for side in size_wh]
     small = [cv2.resize(frame.image, small_wh, interpolation=cv2.INTER_AREA) for frame in frames]
@@ -68,7 +68,7 @@ def _find(images: Iterable[Image], detector: Detector | None) -> Table:
     return table.model_copy(update={"centre": centre, "places": _places(table, usual)})
 
 
-def _in_line(images: Iterable[Image]) -> list[Frame]:
+def in_line(images: Iterable[Image]) -> list[Frame]:
     """The pictures as if the camera had stayed where it took the first, without those that cannot be used."""
     first, *others = (Frame.of(number, image) for number, image in enumerate(images))
     check = PictureCheck(Table.whole_picture(first.size_wh))

@@ -21,7 +21,7 @@ def test_a_call_is_logged_while_a_gestures_picture_is_still_being_stored(store, 
 
     monkeypatch.setattr(store.games, "keep_thumbnail", keep_after_a_call)
     touch = SeenGesture(1, 2, Seat.NORTH, "touch_ear", 0.9, b"jpeg")
-    watcher = SimpleNamespace(out_of_view=(), see=lambda _: [touch])
+    watcher = SimpleNamespace(see=lambda _: [touch])
     with ThreadPoolExecutor(1) as phone:
         stage = PlayerStage(scorekeeper, status, store.games, lambda _: watcher)
         stage.see(Frame.of(2, np.zeros((64, 64, 3), np.uint8)), Table.whole_picture((64, 64)))

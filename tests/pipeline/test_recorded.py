@@ -63,7 +63,7 @@ def test_a_narrow_camera_that_sees_only_the_table_still_knows_who_swapped(scorek
     judge(lambda _, image: cv2.warpPerspective(image, square_up, (720, 720)), table=None)
     seats = [event.seat for event in scorekeeper.game.log if isinstance(event, Swap)]
     assert (outcomes(scorekeeper.game), bool(seats), None in seats) == (RULED, True, False)
-    assert "Out of the picture" in status.notices["players"]
+    assert not status.notices
 
 
 def test_with_the_lights_off_it_says_so_rules_nothing_and_then_goes_on(scorekeeper, judge):

@@ -1,9 +1,9 @@
 // Marking a video's calls on its timeline.
 
 export class CallMarker {
-  // `calls` are [seconds, "on" or "off"].
-  constructor(root, calls, stillUrl) {
-    Object.assign(this, { root, calls, stillUrl });
+  // `calls` are [seconds, "on" or "off"]. `changed` is given them after every change.
+  constructor(root, calls, stillUrl, changed) {
+    Object.assign(this, { root, calls, stillUrl, changed });
     [this.video, this.still, this.scrubber] = ["video", "img", "[type=range]"].map((name) => root.querySelector(name));
     const click = (selector, handle) => api.on("click", `#${root.id} ${selector}`, handle);
     click(".play", () => (this.video.paused ? this.video.play().catch(() => {}) : this.video.pause()));
@@ -56,7 +56,12 @@ export class CallMarker {
   // A second mark within a second of another replaces it, which mends a double tap and a wrong word.
   mark(word) {
     const others = this.calls.filter(([at]) => Math.abs(at - this.seconds) >= 1);
-    this.calls = [...others, [this.seconds, word]].sort(([a], [b]) => a - b);
+    this.change([...others, [this.seconds, word]].sort(([a], [b]) => a - b));
+  }
+
+  change(calls) {
+    this.calls = calls;
+    this.changed(calls);
     this.list();
   }
 
@@ -68,10 +73,7 @@ export class CallMarker {
       const dot = Object.assign(document.createElement("span"), { className: "marker" });
       dot.style.setProperty("--at", at / this.scrubber.max);
       this.scrubber.before(dot);
-      const remove = () => {
-        this.calls = this.calls.filter((other) => other !== call);
-        this.list();
-      };
+      const remove = () => this.change(this.calls.filter((other) => other !== call));
       const item = document.createElement("li");
       item.append(
         button({ textContent: `${clock(at)} Lights ${word}!`, onclick: () => this.goTo(at) }),

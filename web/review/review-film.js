@@ -1,9 +1,11 @@
 // "Judge a video": sending the file, following the work, and the form that is checked in between.
+import { Outline } from "./outline.js";
+import { Picture } from "./picture.js";
 import { CallMarker } from "./review-film-calls.js";
-import { Outline } from "./review-film-outline.js";
 
 const POLL_MS = 500;
 const RETRY_MS = 1000;
+const TALLEST = 3 / 4; // a taller picture would leave no room on a phone to scroll past it
 
 const root = document.getElementById("film");
 const find = (selector) => root.querySelector(selector);
@@ -64,32 +66,54 @@ function nameGroup(select) {
   else select.selectedIndex = select.length - 1;
 }
 
+function editOutline(stillUrl) {
+  const { dataset } = find(".picture");
+  const [picture, players] = [new Picture(find(".picture")), JSON.parse(dataset.players)];
+  const outline = new Outline({
+    nameOf: (seat) => players[seat] || seat[0].toUpperCase() + seat.slice(1),
+    moved: () => picture.show(outline.scene),
+    changed: () => picture.show(outline.scene, outline.extent),
+  });
+  const still = Object.assign(new Image(), { src: stillUrl, onload: () => picture.paint(still) });
+  outline.take(JSON.parse(dataset.table));
+  picture.root.style.aspectRatio = Math.max(outline.table.picture[0] / outline.table.picture[1], TALLEST);
+  outline.changed();
+  return outline;
+}
+
 function check(form) {
   const at = (rest) => address(root.dataset.id, rest);
-  const outline = new Outline(find(".picture"), at("still.jpg"));
-  const marker = new CallMarker(find("#marking"), JSON.parse(form.dataset.calls), at("still.jpg"));
+  const outline = editOutline(at("table.jpg"));
+  const marksKey = `referee-marks-${root.dataset.id}`; // marking a long video takes a while, so the marks outlive a reload
+  const kept = localStorage.getItem(marksKey);
+  const keep = (calls) => localStorage.setItem(marksKey, JSON.stringify(calls));
+  const marker = new CallMarker(find("#marking"), JSON.parse(kept ?? form.dataset.calls), at("still.jpg"), keep);
   const send = (rest) => {
     const refuse = (problem) => complain(find("#check > .notice"), problem);
     const names = find("#naming").hidden ? null : api.all(".groups select").map((select) => select.value);
     const calls = find("#marking").hidden ? null : marker.calls;
+    if (!calls) localStorage.removeItem(marksKey);
     if (outline.problem) refuse(outline.problem);
     else post(at(rest), { table: outline.table, names, calls }).catch(refuse);
   };
-  api.on("click", "#turn", () => outline.turn());
   api.on("click", "#look-again", () => send("survey"));
   api.on("change", ".groups select", nameGroup);
   api.on("change", "[name=deck]", ({ value }) => (find("#naming").hidden = value === "taught"));
   api.on("change", "[name=calls]", ({ value }) => marker.show(value === "marked"));
+  if (kept) find("[name=calls][value=marked]")?.click();
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     send("judge");
   });
 }
 
-api.on("change", "[type=file]", (input) => {
+function takeFile(input) {
   const [file] = input.files;
   input.value = ""; // so that the same file can be chosen again
   if (file) upload(file);
-});
+}
+
+api.on("change", "[type=file]", takeFile);
+api.all("[type=file]").forEach(takeFile); // one may have been chosen before this script arrived
 api.poll(`${root.dataset.url}/state`, follow, POLL_MS);
 if (find("#check")) check(find("#check"));

@@ -1,91 +1,116 @@
-// The deck: a tile for each kind that was taught and each card that was just seen, with a name that a tap can change.
+// The deck: a tile for each kind that was taught and each card that has been shown, with a name that a tap can change.
 import { advise, find, get, make, onClick, post } from "./setup-page.js";
 
-const DRAFT_KEY = "referee-cards"; // changes that have not been learnt yet outlive a reload
-const NO_CARDS = "I see no cards. Lay them flat and apart, inside the outline, and try again.";
-const FORGET = "I will forget the cards that you taught me. Use the printed deck?";
+const DRAFT_KEY = "referee-cards"; // what the family has said, and the referee has not learnt yet, outlives a reload
+const LOOK_EVERY_MS = 600;
+const FORGET = "I will forget the cards that you taught me. Use this deck instead?";
 const OTHER_NAME = "\n"; // no kind's name can be this
 const NEVER_IN_A_HAND = ["back", "plug", "broken"];
+const KNOWN = ["printed", "playing-cards"];
 const EITHER = new Intl.ListFormat("en-GB", { type: "disjunction" });
 
 export class DeckTeacher {
-  constructor(editor, changed) {
-    Object.assign(this, { editor, changed, section: find("#cards") });
+  constructor(table, changed) {
+    Object.assign(this, { table, changed, section: find("#cards"), isShown: false, looking: Promise.resolve() });
     this.expected = JSON.parse(this.section.dataset.expected);
     this.saved = { cards: null, kinds: [] };
-    this.draft = { cards: null, seen: [], renamed: {} };
-    this.advice = [];
-    onClick("[data-look]", (button) => this.look(button.dataset.look === "more"));
-    api.on("change", "[name=cards]", (input) => this.restart(input.value));
+    this.start();
+    onClick("#show-cards", () => this.change({ isShowing: true }));
+    onClick("#look-again", () => this.look(true));
+    api.on("change", "[name=cards]", ({ value }) => this.change({ cards: value, isChosen: true }));
     api.on("change", ".tiles select", (select) => this.rename(select));
+    this.keepLooking();
+  }
+
+  // `named` holds only the names that a person gave to cards, so that the referee is free to guess the others again.
+  start(draft) {
+    this.draft = draft ?? { cards: this.saved.cards, isChosen: false, isShowing: false, named: {}, renamed: {} };
+    Object.assign(this, { guesses: [], advice: [], isFinal: false });
   }
 
   get isSameDeck() {
-    return this.draft.cards === this.saved.cards;
+    return this.draft.cards === this.saved.cards && this.saved.kinds.length > 0;
+  }
+
+  get isKnown() {
+    return KNOWN.includes(this.draft.cards);
+  }
+
+  // Cards that happen to lie on the table must not change a taught deck, so then the referee looks only when asked.
+  get isWatching() {
+    return !this.isKnown && (!this.isSameDeck || this.draft.isShowing);
   }
 
   // The taught kinds, each under the name that it has been given since. An empty name leaves it out.
   get taught() {
-    const kinds = this.isSameDeck ? this.saved.kinds : [];
+    const kinds = this.isSameDeck && !this.isKnown ? this.saved.kinds : [];
     return kinds.map(({ name, picture }) => ({ kind: name, name: this.draft.renamed[name] ?? name, picture }));
   }
 
-  get hasChanges() {
-    return this.draft.seen.length > 0 || this.taught.some(({ kind, name }) => kind !== name);
+  get seen() {
+    return this.isWatching ? this.guesses.map((card) => ({ ...card, name: this.draft.named[card.key] ?? card.name })) : [];
   }
 
-  get wantsPrinted() {
-    return this.draft.cards === "printed" && !this.taught.length && !this.hasChanges;
+  get hasChanges() {
+    return this.seen.length > 0 || this.taught.some(({ kind, name }) => kind !== name);
   }
 
   get nextLabel() {
-    if (this.wantsPrinted) return "Use this deck";
-    return this.hasChanges ? "Learn these" : this.taught.length ? "Next" : "Skip";
+    return this.isKnown || this.hasChanges || this.isSameDeck ? "Next" : "Skip";
   }
 
   async open() {
     this.saved = await get("/setup/deck");
-    this.draft = JSON.parse(sessionStorage.getItem(DRAFT_KEY)) ?? { cards: this.saved.cards, seen: [], renamed: {} };
+    this.start(JSON.parse(sessionStorage.getItem(DRAFT_KEY)));
     this.draw();
   }
 
-  restart(cards) {
-    this.advice = [];
-    this.editor.showCards([]);
-    this.change({ cards, seen: [], renamed: {} });
+  show(isShown) {
+    this.isShown = isShown;
+    if (isShown && this.isWatching) this.look().catch(() => {});
   }
 
   change(changes) {
     Object.assign(this.draft, changes);
+    if ("cards" in changes) this.isFinal = false; // the names are to be guessed again
     sessionStorage.setItem(DRAFT_KEY, JSON.stringify(this.draft));
     this.draw();
   }
 
-  // A card that is seen again keeps the name that it was given.
-  async look(isMore) {
-    const { cards, seen } = this.draft;
-    const found = await post("/setup/deck/look", { cards, earlier: seen.map((card) => card.key) });
-    const named = found.cards.map((card) => ({ ...card, name: (seen.find(({ key }) => key === card.same_as) ?? card).name }));
-    const added = named.filter((card) => !card.same_as);
-    this.advice = found.cards.length ? found.advice : [NO_CARDS, ...found.advice];
-    if (isMore && named.length && !added.length) this.advice.push("I see no card that is not here already.");
-    this.editor.showCards(found.cards.map((card) => card.corners));
-    this.change({ seen: isMore || !named.length ? [...seen, ...added] : named });
+  async keepLooking() {
+    const isDue = this.isShown && this.isWatching && !this.isFinal && !document.hidden && !find("[aria-busy]");
+    await (isDue ? this.look() : this.looking).catch(() => {}); // the status line says when there is no picture
+    setTimeout(() => this.keepLooking(), LOOK_EVERY_MS);
+  }
+
+  look(afresh = false) {
+    const look = async () => {
+      const { cards } = this.draft;
+      const found = await post("/setup/deck/look", { cards, afresh });
+      if (cards !== this.draft.cards) return;
+      Object.assign(this, { guesses: found.cards, advice: found.advice ? [found.advice] : [], isFinal: found.is_final });
+      this.table.showCards(found.outlines);
+      if (found.is_a_pack && !this.draft.isChosen && !this.isSameDeck) this.change({ cards: "playing-cards" });
+      this.draw();
+    };
+    return (this.looking = this.looking.then(look, look));
   }
 
   // Learns whatever has changed. Returns whether there is nothing to stay for.
   async finish() {
-    if (!this.wantsPrinted && !this.hasChanges) return true;
-    if (this.wantsPrinted && this.saved.kinds.length && !confirm(FORGET)) return false;
-    const { cards, seen, renamed } = this.draft;
-    const names = Object.fromEntries(seen.filter((card) => card.name).map((card) => [card.key, card.name]));
+    await this.looking.catch(() => {});
+    if (this.isKnown ? this.isSameDeck : !this.hasChanges) return true;
+    if (this.isKnown && this.saved.kinds.length && !KNOWN.includes(this.saved.cards) && !confirm(FORGET)) return false;
+    const { cards, renamed } = this.draft;
+    const names = Object.fromEntries(this.seen.filter((card) => card.name).map((card) => [card.key, card.name]));
     advise(find("#lesson"), [], "Learning your cards. This takes a few seconds…");
-    const learning = this.wantsPrinted ? post("/setup/deck/printed") : post("/setup/deck", { cards, names, kinds: renamed });
+    const learning = this.isKnown ? post("/setup/deck/known", { cards }) : post("/setup/deck", { cards, names, kinds: renamed });
     const { warnings = [] } = await learning.finally(() => this.draw());
     sessionStorage.removeItem(DRAFT_KEY);
-    this.editor.showCards([]);
-    this.advice = warnings;
+    this.table.showCards([]);
     await this.open();
+    this.advice = warnings.slice(0, 1);
+    this.draw();
     return !warnings.length;
   }
 
@@ -93,42 +118,52 @@ export class DeckTeacher {
     const { kind, key, name: before } = select.tile;
     const typed = () => prompt("What do you call this kind of card?")?.trim().toLowerCase() || before;
     const name = select.value === OTHER_NAME ? typed() : select.value;
-    if (key) this.change({ seen: this.draft.seen.map((card) => (card.key === key ? { ...card, name } : card)) });
-    else this.change({ renamed: { ...this.draft.renamed, [kind]: name } });
+    this.change(key ? { named: { ...this.draft.named, [key]: name } } : { renamed: { ...this.draft.renamed, [kind]: name } });
   }
 
   draw() {
-    const { cards, seen } = this.draft;
-    const { taught } = this;
+    const { taught, seen, draft: { cards } } = this;
     const names = [...taught, ...seen].map((tile) => tile.name).filter(Boolean);
-    const choices = [...new Set([...this.expected[cards], ...names, ...NEVER_IN_A_HAND])];
+    const choices = [...new Set([...(this.expected[cards] ?? []), ...names, ...NEVER_IN_A_HAND])];
     find(`[name=cards][value=${cards}]`).checked = true;
-    Object.assign(this.section.dataset, { cards, tiles: taught.length + seen.length > 0 });
+    this.section.dataset.cards = cards;
+    find("#how").hidden = !this.isWatching || this.isFinal;
+    find("#no-cards").hidden = !this.isWatching || seen.length > 0;
+    find("#no-cards").textContent = this.isFinal ? "I found no cards in this recording." : "Looking for cards…";
+    find("#seen").hidden = !seen.length;
     find("#taught").hidden = !taught.length;
-    find("#seen").hidden = find("[data-look=more]").hidden = !seen.length;
-    find("#taught .tiles").replaceChildren(...taught.map((tile) => this.tile(tile, choices, "remove")));
-    find("#seen .tiles").replaceChildren(...seen.map((tile) => this.tile(tile, choices, "not a card")));
-    find("[data-look=afresh]").textContent = seen.length ? "Look again" : "Look at the cards";
-    find("[data-look=afresh]").classList.toggle("primary", this.nextLabel === "Skip");
-    advise(find("#lesson"), [...this.advice, ...(this.hasChanges ? this.gaps(names) : [])]);
+    find("#show-cards").hidden = this.isWatching;
+    const replaced = new Set(seen.map((card) => card.name));
+    drawTiles(find("#taught .tiles"), taught.map((tile) => ({ ...tile, isReplaced: replaced.has(tile.name) })), choices, "remove");
+    drawTiles(find("#seen .tiles"), seen, choices, "not a card");
+    advise(find("#lesson"), this.isKnown ? [] : [...this.advice, ...(this.hasChanges ? this.gaps(names) : [])].slice(0, 1));
     this.changed();
-  }
-
-  tile(tile, choices, without) {
-    const options = choices.map((name) => new Option(name, name));
-    const select = make("select", { tile }, ...options, new Option("another name…", OTHER_NAME), new Option(without, ""));
-    Object.assign(select, { value: tile.name, name: tile.key ?? tile.kind });
-    select.setAttribute("aria-label", tile.key ? "This card's name" : `The name of ${tile.kind}`);
-    const isReplaced = !tile.key && this.draft.seen.some((card) => card.name === tile.name);
-    const picture = make("img", { src: tile.picture, alt: "" });
-    return make("label", { className: !tile.name || isReplaced ? "left-out" : "" }, picture, select);
   }
 
   // A family that keeps to the usual names has probably forgotten a card. One with its own names has not.
   gaps(names) {
     const usual = this.expected[this.draft.cards];
     const wanted = names.filter((name) => usual.includes(name)).length > names.length / 2 ? usual : ["back"];
-    const missing = EITHER.format(wanted.filter((name) => !names.includes(name)));
-    return missing ? [`No card is named ${missing} yet. If your deck has one, fix a name or add it.`] : [];
+    const missing = wanted.filter((name) => !names.includes(name) && !(this.isFinal && name === "back"));
+    return missing.length ? [`No card is named ${EITHER.format(missing)} yet. If your deck has one, show it or fix a name.`] : [];
   }
+}
+
+// Tiles are changed in place, since a look must not close a list of names that someone has open.
+function drawTiles(box, tiles, choices, without) {
+  const idOf = (tile) => tile.key ?? tile.kind;
+  const labels = new Map([...box.children].map((label) => [label.lastChild.name, label]));
+  for (const tile of tiles) {
+    const label = labels.get(idOf(tile)) ?? box.appendChild(make("label", {}, make("img", { alt: "" }), make("select", { name: idOf(tile) })));
+    const [picture, select] = label.children;
+    labels.delete(idOf(tile));
+    if (select.choices !== `${choices}`) {
+      select.replaceChildren(...choices.map((name) => new Option(name, name)), new Option("another name…", OTHER_NAME), new Option(without, ""));
+    }
+    if (select.value !== tile.name) select.value = tile.name;
+    Object.assign(select, { tile, choices: `${choices}` }).setAttribute("aria-label", tile.key ? "This card's name" : `The name of ${tile.kind}`);
+    picture.src = tile.picture;
+    label.className = !tile.name || tile.isReplaced ? "left-out" : "";
+  }
+  for (const gone of labels.values()) gone.remove();
 }

@@ -4,7 +4,7 @@ import { attempt, find, make, onClick, post, status } from "./setup-page.js";
 const CODE_POLL_MS = 1000;
 const NOTES = {
   searching: "Looking for cameras… If this computer asks whether I may use the camera, allow it.",
-  live: "If that is the right picture, press Next.",
+  live: "",
   waiting: "I will keep trying it. Or choose another.",
   found: "Tap the one that shows your table.",
   none: "I found no webcam. Plug one in and look again, or use a phone.",
@@ -13,11 +13,12 @@ const NOTES = {
 export class CameraChooser {
   constructor(changed) {
     this.changed = changed;
-    this.none = find("#setup").dataset.noCamera === "true";
+    this.wasLive = null;
     this.searching = null;
     this.stopCode = null;
     onClick(".cameras button", (tile) => this.choose(tile.dataset.source));
     api.on("click", "#find-cameras", () => (this.searching = this.search()));
+    find("#choose-camera").addEventListener("toggle", () => this.draw());
     api.on("click", "#use-phone", () => this.showCode(!this.stopCode));
     api.on("submit", "#stream", (form, event) => {
       event.preventDefault();
@@ -26,7 +27,7 @@ export class CameraChooser {
   }
 
   show(isShown) {
-    if (isShown) this.searching ??= this.search();
+    this.isShown = isShown;
     this.showCode(isShown && status().isPhone === "true");
   }
 
@@ -40,7 +41,7 @@ export class CameraChooser {
 
   async search() {
     find("#find-cameras").disabled = true;
-    this.draw();
+    find("#camera-note").textContent = NOTES.searching;
     const cameras = await post("/setup/cameras").catch(() => []);
     find(".cameras").replaceChildren(...cameras.map(tile));
     find("#find-cameras").disabled = false;
@@ -50,11 +51,16 @@ export class CameraChooser {
   async choose(source) {
     await this.searching; // a camera that is being looked at cannot be opened
     await post("/setup/camera", { source });
-    this.none = !source;
+    status().source = source ? status().source || source : ""; // until the referee's next report
     this.changed();
   }
 
+  // The choice of cameras folds away once one is giving a picture. Looking for cameras switches each on, so it waits too.
   draw() {
+    const isLive = Boolean(status().source) && !(status().trouble && status().isPhone === "true" && !document.body.matches(".has-picture"));
+    if (isLive !== this.wasLive) find("#choose-camera").open = !isLive;
+    this.wasLive = isLive;
+    if (this.isShown && find("#choose-camera").open) this.searching ??= this.search();
     const tiles = api.all(".cameras button");
     for (const tile of tiles) tile.setAttribute("aria-pressed", status().source === tile.dataset.name);
     const chosen = status().source && (status().trouble ? "waiting" : "live");
@@ -79,5 +85,6 @@ export async function listMicrophones() {
   list.value = chosen;
 }
 
+api.on("change", "#gestures", (box) => api.post("/setup/gestures", { on: box.checked }));
 api.on("change", "#microphone", (list) => api.post("/setup/microphone", { name: list.value }));
 onClick("#find-microphones", listMicrophones);

@@ -33,20 +33,23 @@ export function saveNames() {
   return saving;
 }
 
-// Takes up each saved value that has changed, unless it is being typed here.
-export function followNames(renamed) {
+// Takes up each saved value that has changed, unless it is being typed here. Returns whether there was any.
+export function followNames() {
   const saved = JSON.parse(find("[data-part=names]").dataset.saved);
-  for (const input of api.all("#names input")) {
+  let hasChanged = false;
+  for (const input of api.all("[data-saves]")) {
     const [group, key] = placeOf(input);
     const value = saved[group][key] ?? "";
     const isTyping = edited.has(input) || (input === document.activeElement && input.type === "text");
     if (isTyping || input.saved === value) continue;
     input.saved = input[propertyOf(input)] = value;
-    if (group === "players") renamed(key, value);
+    hasChanged = true;
   }
+  return hasChanged;
 }
 
-api.on("input", "#names input", (input) => {
+api.on("keydown", ".player", (input, { key }) => key === "Enter" && (input.nextElementSibling?.matches(".player") ? input.nextElementSibling.focus() : input.blur()));
+api.on("input", "[data-saves]", (input) => {
   edited.add(input);
   clearTimeout(timer);
   timer = setTimeout(saveNames, PAUSE_MS);

@@ -1,4 +1,4 @@
-// What every step of set-up needs from the page.
+// What every screen of set-up needs from the page.
 
 export const find = (selector) => document.querySelector(selector);
 export const status = () => find("[data-part=status]").dataset;
@@ -18,22 +18,14 @@ export function advise(box, problems, allWell) {
   box.replaceChildren(...(lines.length || !allWell ? lines : [make("p", { className: "good" }, allWell)]));
 }
 
-let busy = false;
+let queue = Promise.resolve();
 
-// Does one slow thing at a time, so that a double tap counts once, and says why if it is refused.
-export async function attempt(button, work) {
-  if (busy) return;
-  busy = true;
+// Does one slow thing at a time, and says why if it is refused. A tap waits its turn, and a double tap counts once.
+export function attempt(button, work) {
+  if (button.hasAttribute("aria-busy")) return queue;
   button.setAttribute("aria-busy", true);
-  try {
-    await work();
-  } catch (problem) {
-    if (typeof problem !== "string") throw problem;
-    api.toast(problem);
-  } finally {
-    busy = false;
-    button.removeAttribute("aria-busy");
-  }
+  const complain = (problem) => (typeof problem === "string" ? api.toast(problem) : reportError(problem));
+  return (queue = queue.then(work).catch(complain).finally(() => button.removeAttribute("aria-busy")));
 }
 
 export const onClick = (selector, work) => api.on("click", selector, (button) => attempt(button, () => work(button)));

@@ -1,274 +1,148 @@
-// The table's outline, the centre zone, the places and the heads: drawn on the picture, and dragged into place.
+// The table in set-up: finding it, saving its outline, and drawing what each screen needs of it on the live picture.
+import { Outline, clamp } from "./outline.js";
 import { Picture } from "./picture.js";
-import { CORNERS, EDGE_MIDDLES, SEATS, box, circle, isClockwiseAndConvex, plane, turned, untangled } from "./setup-geometry.js";
-import { advise, find, get, onClick, post } from "./setup-page.js";
+import { advise, find, get, onClick, post, status } from "./setup-page.js";
 import { followCamera } from "./setup-view.js";
+import { CORNERS, SEATS, box } from "./table-geometry.js";
 
-const LEAST_CENTRE = 0.15; // of the table's side: four cards need that much
-const NAME_FROM_EDGE = 0.12;
-const HEAD_FROM_EDGE = 0.22;
-const CHAIR_FROM_EDGE = 0.7; // takes in a head that leans back, seen large through a wide lens
-const PAIRS = [[0.27, 0.12], [0.73, 0.12], [0.73, 0.88], [0.27, 0.88]];
-const CROSSED = "The dots must make a ring round the table. Drag the one that points inwards further out.";
-const ALL_WELL = "From here I can see all that I need.";
-const PROPOSED = "I have put the outline where I think the table is. Check it.";
+const LOOKING = "Looking for the table…";
+const FOUND = "I have found the table. Does the outline fit?";
+const FITS = "From here I can see all that I need.";
+const NO_EDGE = "I cannot make out the table's edge, so I will use the whole picture. If it shows more than the table, adjust the outline.";
+const NAME_BEYOND_EDGE = 0.2; // of the table's side: about where a player's chest is
+// What the players' names stand round when there is no camera.
+const DRAWN_TABLE = { size: [12, 9], edge: box(3.7, 2.2, 8.3, 6.8), seats: [[6, 1.2], [10.2, 4.5], [6, 7.8], [1.8, 4.5]] };
 
-const watchesGestures = () => find("#setup").dataset.gestures === "true";
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-const teamOf = (seat) => (SEATS.indexOf(seat) % 2 ? "east-west" : "north-south");
-const grown = (points, by) => points.map((point) => point.map((value) => 0.5 + (value - 0.5) * (1 + 2 * by)));
+const nameField = (seat) => find(`[name="players.${seat}"]`);
+const grown = (by) => CORNERS.map((point) => point.map((value) => 0.5 + (value - 0.5) * (1 + 2 * by)));
 
-export class TableEditor {
-  constructor() {
+// One polygon that goes round the picture and then round the table, and so dims the room.
+function shadeRound(edge, [width, height]) {
+  const frame = [[0, 0], [width, 0], [width, height], [0, height], [0, 0]];
+  return { points: [...frame, ...[...edge, edge[0]].map(([x, y]) => [clamp(x, 0, width), clamp(y, 0, height)])], look: "shade" };
+}
+
+export class TableKeeper {
+  constructor(changed) {
+    Object.assign(this, { changed, step: "home", cards: [], isSaved: false, isEdited: false, work: Promise.resolve() });
     this.picture = new Picture(find(".picture"));
-    followCamera(this.picture, () => this.reload());
-    this.names = JSON.parse(find(".picture").dataset.names);
-    this.step = "home";
-    this.cards = [];
-    this.table = null;
-    this.unsaved = false;
-    this.saving = Promise.resolve();
-    this.listen();
-  }
-
-  listen() {
-    const onChange = (type, selector, change) =>
-      api.on(type, selector, (input) => {
-        if (!this.table) return;
-        change(input);
-        this.dropped();
-      });
-    onChange("change", "[name=shape]", (input) => this.reshape(input.value === "round"));
-    onChange("change", "[name=seating]", (input) => (this.table.places = input.value === "pairs" ? this.pairs() : {}));
-    onChange("change", "#fov", (input) => (this.table.fov = input.value ? input.valueAsNumber : null));
-    onChange("input", "#distortion", (input) => (this.table.distortion = input.valueAsNumber));
-    onChange("change", ".size", () => {
-      const sides = api.all(".size").map((input) => input.valueAsNumber / 100);
-      this.table.size = sides.some(Number.isNaN) ? null : sides;
+    this.outline = new Outline({
+      nameOf: (seat) => nameField(seat).value.trim() || "Player",
+      moved: () => this.picture.show(this.outline.scene),
+      changed: () => this.edited(),
     });
-    onChange("click", "#forget-heads", () => (this.table.heads = {}));
-    onChange("click", "#turn", () => this.take(turned(this.table)));
-    onClick("#find-table", async () => (await this.propose()) || api.toast("I cannot make out the table's edge."));
+    followCamera(this.picture, { reshaped: () => this.reload(), aimed: () => this.follow() });
+    onClick("#find-table", () => this.inTurn(() => this.findAgain()));
   }
 
-  // A picture that comes back after a gap must not undo what has been dragged meanwhile.
-  async reload() {
-    const before = this.saving;
-    const { table, marked, round } = await get("/setup/table").catch(() => ({}));
-    const isAhead = this.unsaved || this.saving !== before;
-    if (!table || (isAhead && `${table.picture}` === `${this.table.picture}`)) return;
-    Object.assign(this, { marked, round, unsaved: false, dragged: false, proposed: false });
-    this.take(table);
-    this.showStep(this.step);
+  get table() {
+    return this.outline.table;
   }
 
-  // Shows the outline that the referee finds by itself. It is saved once it is accepted.
+  // Loading, finding and saving happen one at a time, in the order in which they were asked for.
+  inTurn(job) {
+    return (this.work = this.work.then(job, job));
+  }
+
+  // Takes up the saved table, which follows a bumped camera, or else finds one. It undoes nothing that has been dragged.
+  reload() {
+    return this.inTurn(async () => {
+      const { table, picture } = await get("/setup/table");
+      const isInUse = `${picture}` === `${this.table?.picture}` && (this.isEdited || !table || this.picture.isHeld);
+      if (!picture || isInUse) return;
+      Object.assign(this, { isSaved: Boolean(table), isEdited: false, note: FITS });
+      this.outline.table = null;
+      if (table) this.outline.take(table);
+      else await this.propose();
+      this.show();
+    }).catch(() => {}); // the picture has gone again, as the status line says
+  }
+
+  // The camera has come to rest in a new position, as a phone does once it is on its shelf.
+  follow() {
+    const isDue = () => this.step === "camera" && (!this.isSaved || status().trouble);
+    return this.inTurn(() => isDue() && this.propose().then(() => this.show())).catch(() => {});
+  }
+
+  // Shows the outline that the referee finds by itself. It is saved once the family goes on or drags it.
   async propose() {
-    const { table, round } = await post("/setup/table/find");
-    if (!table) return false;
-    const { fov, size } = this.table;
-    Object.assign(this, { round, dragged: false, proposed: true, unsaved: true });
-    this.take({ ...table, fov, size });
-    this.showStep(this.step);
-    return true;
+    advise(find("#camera .advice"), [], LOOKING);
+    const { table, has_edge } = await post("/setup/table/find");
+    if (this.isSaved) this.outline.adopt(table);
+    else this.outline.take(table);
+    Object.assign(this, { isProposed: true, note: has_edge ? FOUND : NO_EDGE });
   }
 
-  take(table) {
-    this.table = table;
-    this.dots = this.anchors.map(plane(table).toPicture);
-    find(`[name=shape][value=${this.round ? "round" : "corners"}]`).checked = true;
-    find(`[name=seating][value=${table.places.north ? "pairs" : "around"}]`).checked = true;
-    find("#fov").value = table.fov ?? "";
-    find("#distortion").value = table.distortion;
-    api.all(".size").forEach((input, side) => (input.value = table.size ? Math.round(table.size[side] * 100) : ""));
+  async findAgain() {
+    const { table, has_edge } = await post("/setup/table/find");
+    if (!has_edge) throw "I cannot make out the table's edge.";
+    this.outline.adopt(table);
+    this.edited();
   }
 
-  // A round table has no corners to drag to, so its dots go on the rim, and its corners follow from them.
-  get anchors() {
-    return this.round ? EDGE_MIDDLES : CORNERS;
+  edited() {
+    Object.assign(this, { isEdited: true, note: FITS });
+    this.show();
+    this.save().catch(() => {}); // the advice says what is wrong
   }
 
-  get plane() {
-    return plane(this.table, this.anchors, this.dots);
+  // Saves what has been dragged. `accepted` also saves a proposed outline, or one that the referee has come to doubt.
+  save(accepted = false) {
+    return this.inTurn(async () => {
+      if (!this.table || !(this.isEdited || (accepted && (this.isProposed || status().trouble)))) return;
+      if (this.outline.problem) throw this.outline.problem;
+      const sent = JSON.stringify(this.table);
+      await post("/setup/table", { table: this.table });
+      Object.assign(this, { isSaved: true, isProposed: false, isEdited: sent !== JSON.stringify(this.table) });
+    });
   }
 
-  // Whether the outline is still the square that is shown for want of a better one.
-  get isPlaceholder() {
-    return Boolean(this.table) && !this.marked && !this.dragged && !this.proposed;
-  }
-
-  get whole() {
-    return isClockwiseAndConvex(this.dots) && isClockwiseAndConvex(CORNERS.map(this.plane.toPicture));
-  }
-
-  reshape(round) {
-    const { toPicture } = this.plane;
-    const whole = this.whole;
-    this.round = round;
-    if (whole) this.dots = this.anchors.map(toPicture);
-  }
-
-  // Two on each of the longer sides.
-  pairs() {
-    const [a, b, c] = this.table.corners;
-    const lengthways = Math.hypot(a[0] - b[0], a[1] - b[1]) >= Math.hypot(b[0] - c[0], b[1] - c[1]);
-    return Object.fromEntries(PAIRS.map(([x, y], at) => [SEATS[at], lengthways ? [x, y] : [1 - y, x]]));
-  }
-
-  showStep(step) {
+  show(step = this.step) {
     this.step = step;
-    if (!this.table) return;
-    this.picture.show(this.scene(), this.view());
+    this.draw();
     this.askAdvice();
+    this.changed();
   }
 
   showCards(cards) {
     this.cards = cards;
-    if (this.table) this.picture.show(this.scene());
-  }
-
-  rename(seat, name) {
-    this.names[seat] = name;
-    if (this.table) this.picture.show(this.scene());
-  }
-
-  dropped() {
-    if (!isClockwiseAndConvex(this.dots)) this.dots = untangled(this.dots);
-    if (this.whole) this.table.corners = CORNERS.map(this.plane.toPicture);
-    Object.assign(this, { unsaved: true, proposed: this.proposed && !this.dragged });
-    this.showStep(this.step);
-    this.save().catch(() => {}); // the advice says what is wrong
-  }
-
-  // Saves what has been dragged, one post at a time.
-  save() {
-    const send = async () => {
-      if (!this.unsaved || this.isPlaceholder || this.proposed) return;
-      if (!this.whole) throw CROSSED;
-      const sent = JSON.stringify([this.table, this.round]);
-      await post("/setup/table", { table: this.table, round: this.round });
-      Object.assign(this, { marked: true, unsaved: sent !== JSON.stringify([this.table, this.round]) });
-    };
-    return (this.saving = this.saving.then(send, send));
-  }
-
-  // The family says that the outline fits. If the referee `doubts` that, saving it again has it take their word.
-  confirm(doubts) {
-    if (this.proposed) Object.assign(this, { proposed: false, dragged: true });
-    if (doubts && this.marked) this.unsaved = true;
-    return this.save();
+    this.draw();
   }
 
   async askAdvice() {
-    const box = find(`#${this.step} > .advice`);
+    const box = find(`#${this.step} .advice`);
     const asked = (this.asked = Symbol());
-    if (!box) return;
-    if (this.isPlaceholder) return advise(box, []);
-    const ask = () => post("/setup/table/advice", { table: this.table }).catch((problem) => ({ advice: [problem] }));
-    const { advice } = this.whole ? await ask() : { advice: [CROSSED] };
-    if (asked === this.asked) advise(box, advice, this.proposed ? PROPOSED : ALL_WELL);
+    if (!box || !this.table) return;
+    const ask = () => post("/setup/table/advice", { table: this.table }).catch((advice) => ({ advice }));
+    const { advice, signals = "" } = this.outline.problem ? { advice: this.outline.problem } : await ask();
+    if (asked !== this.asked) return;
+    const problem = this.note === NO_EDGE ? NO_EDGE : advice;
+    advise(box, problem ? [problem] : [], this.step === "home" ? "" : this.note);
+    find("#signals-seen").textContent = signals;
   }
 
-  view() {
-    const [width, height] = this.table.picture;
-    const whole = [[0, 0], [width, height]];
-    if (this.step === "table") {
-      const margin = 0.08 * Math.min(width, height);
-      return [...whole, ...this.dots].flatMap((point) => [-margin, margin].map((by) => point.map((v) => v + by)));
+  draw() {
+    const { step, outline, table } = this;
+    const names = (at) => (step === "players" ? SEATS.map((seat, index) => ({ at: at(seat, index), element: nameField(seat) })) : []);
+    const isDrawn = !table || !status().source;
+    find(".picture").classList.toggle("drawn", isDrawn);
+    if (isDrawn) {
+      const { size, edge, seats } = DRAWN_TABLE;
+      const shown = step === "players" ? size : this.picture.size;
+      const lines = step === "players" ? [{ points: edge, look: "table" }] : [];
+      return this.picture.show({ size: shown, lines, marks: names((_, index) => seats[index]) }, [[0, 0], shown]);
     }
-    if (!this.marked || !this.whole || ["home", "camera", "mount"].includes(this.step)) return whole;
-    const near = (by) => grown(this.round ? circle() : CORNERS, by).map(this.plane.toPicture);
-    if (this.step === "cards" || this.step === "practice") return near(0.04);
-    if (!watchesGestures()) return near(0.1);
-    const nearPicture = ([x, y]) => [clamp(x, -0.1 * width, 1.1 * width), clamp(y, -0.1 * height, 1.1 * height)];
-    const chairs = SEATS.map((seat) => nearPicture(this.plane.toPicture(this.behind(seat, CHAIR_FROM_EDGE))));
-    return [...near(0.1).map(nearPicture), ...chairs, ...Object.values(this.table.heads)];
-  }
-
-  scene() {
-    const scene = { size: this.table.picture, lines: [], marks: [] };
-    if (["camera", "mount"].includes(this.step) || (!this.marked && this.step !== "table" && this.step !== "seats")) return scene;
-    if (this.step === "table") scene.marks.push(...this.dotMarks());
-    if (!this.whole) return { ...scene, lines: [{ points: this.dots, look: "crossed" }] };
-
-    const { toPicture } = this.plane;
-    scene.lines.push({ points: (this.round ? circle() : box(0, 0, 1, 1)).map(toPicture), look: "outline" });
-    if (this.step === "cards") {
-      scene.lines.push(...this.cards.map((points) => ({ points, look: "card" })));
-      return scene;
+    if (step === "outline") return this.picture.show(outline.scene, outline.extent);
+    const scene = { size: table.picture, lines: [outline.edge], marks: names((seat) => outline.behind(seat, NAME_BEYOND_EDGE)) };
+    if (step === "camera") scene.lines.unshift(shadeRound(outline.edge.points, table.picture));
+    if (step === "cards") scene.lines.push(...this.cards.map((points) => ({ points, look: "card" })));
+    if (step === "practice") scene.lines.push(outline.centre);
+    if (step === "practice" || step === "home") {
+      const named = SEATS.filter((seat) => nameField(seat).value.trim());
+      scene.marks = named.map((seat) => outline.nameMark(seat, outline.behind(seat, 0.08)));
     }
-    scene.lines.push({ points: box(...this.table.centre).map(toPicture), look: "centre" });
-    scene.marks.push(...SEATS.map((seat) => this.placeMark(seat)));
-    if (this.step !== "seats") return scene;
-    scene.marks.push(...this.centreMarks());
-    if (watchesGestures()) scene.marks.push(...SEATS.map((seat) => this.headMark(seat)));
-    return scene;
-  }
-
-  handle(mark, change) {
-    const move = (pixel) => {
-      change(pixel);
-      this.picture.show(this.scene());
-    };
-    return { ...mark, move, drop: () => this.dropped() };
-  }
-
-  dotMarks() {
-    const name = (index) => `${this.round ? "rim" : "corner"} ${index + 1}`;
-    return this.dots.map((at, index) =>
-      this.handle({ name: name(index), at, look: "dot" }, (pixel) => {
-        this.dots[index] = pixel;
-        this.dragged = true;
-      }),
-    );
-  }
-
-  centreMarks() {
-    const { centre } = this.table;
-    return [0, 2].map((first) => {
-      const at = this.plane.toPicture(centre.slice(first));
-      return this.handle({ name: `centre ${first / 2 + 1}`, at, look: "dot green" }, (pixel) =>
-        this.plane.toTable(pixel).forEach((value, axis) => {
-          const [low, high] = first ? [centre[axis] + LEAST_CENTRE, 1] : [0, centre[axis + 2] - LEAST_CENTRE];
-          centre[first + axis] = clamp(value, low, high);
-        }),
-      );
-    });
-  }
-
-  placeOf(seat) {
-    return this.table.places[seat] ?? grown(EDGE_MIDDLES, -NAME_FROM_EDGE)[SEATS.indexOf(seat)];
-  }
-
-  placeMark(seat) {
-    const text = this.names[seat] || seat[0].toUpperCase() + seat.slice(1);
-    // Where cards are being laid, a name stands off the table so as not to hide them.
-    const at = this.plane.toPicture(this.step === "practice" ? this.behind(seat, 0.08) : this.placeOf(seat));
-    const mark = { name: `${seat}'s place`, at, look: `name ${teamOf(seat)}`, text };
-    if (this.step !== "seats" || !this.table.places[seat]) return mark;
-    return this.handle(mark, (pixel) => {
-      this.table.places[seat] = this.plane.toTable(pixel).map((value) => clamp(value, 0, 1));
-    });
-  }
-
-  // The point that lies `by` beyond the edge nearest to a seat's place.
-  behind(seat, by) {
-    const point = [...this.placeOf(seat)];
-    const axis = Math.abs(point[0] - 0.5) > Math.abs(point[1] - 0.5) ? 0 : 1;
-    point[axis] = point[axis] > 0.5 ? 1 + by : -by;
-    return point;
-  }
-
-  headMark(seat) {
-    const { heads, picture } = this.table;
-    const at = heads[seat] ?? this.plane.toPicture(this.behind(seat, HEAD_FROM_EDGE));
-    const look = `head ${teamOf(seat)} ${heads[seat] ? "" : "unplaced"}`;
-    const text = seat[0].toUpperCase();
-    const mark = this.handle({ name: `${seat}'s head`, at, look, text }, (pixel) => (heads[seat] = pixel));
-    const drop = () => {
-      if (heads[seat]?.some((value, axis) => value < 0 || value > picture[axis])) delete heads[seat];
-      this.dropped();
-    };
-    return { ...mark, drop };
+    const margin = { cards: 0.04, practice: 0.12, players: 0.45 }[step];
+    const inPicture = (point) => outline.plane.toPicture(point).map((value, axis) => clamp(value, 0, table.picture[axis]));
+    this.picture.show(scene, margin ? grown(margin).map(inPicture) : [[0, 0], table.picture]);
   }
 }

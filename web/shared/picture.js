@@ -9,17 +9,26 @@ export class Picture {
   constructor(root) {
     this.root = root;
     this.canvas = root.querySelector("canvas");
+    this.svg = root.querySelector(":scope > svg");
     this.handles = new Map();
+    this.size = [16, 9];
     this.show({ size: [16, 9], lines: [], marks: [] }, [[0, 0], [16, 9]]);
     new ResizeObserver(() => this.draw()).observe(root);
   }
 
+  // Whether a handle is being dragged.
+  get isHeld() {
+    return [...this.handles.values()].some((handle) => handle.onpointermove);
+  }
+
   paint(bitmap) {
+    this.size = [bitmap.width, bitmap.height];
     Object.assign(this.canvas, { width: bitmap.width, height: bitmap.height });
     this.canvas.getContext("2d").drawImage(bitmap, 0, 0);
   }
 
   // A scene has the picture's `size`, `lines` ({ points, look }) and `marks` ({ name, at, look, text, move, drop }).
+  // A mark may instead be { at, element }, to move an element of the page's own.
   // With `around`, the view changes to take in those points.
   show(scene, around = this.around) {
     Object.assign(this, { scene, around });
@@ -35,19 +44,24 @@ export class Picture {
 
     const [width, height] = this.scene.size.map((side) => `${side * this.scale}px`);
     Object.assign(this.canvas.style, { left: `${this.origin[0]}px`, top: `${this.origin[1]}px`, width, height });
-    const shadows = this.scene.lines.map(({ points }) => ({ points, look: "shadow" })); // for a white cloth
+    const shadows = this.scene.lines.filter(({ look }) => look !== "shade").map(({ points }) => ({ points, look: "shadow" })); // for a white cloth
     const polygons = [...shadows, ...this.scene.lines].map((line) => this.polygon(line));
-    this.root.querySelector("svg").replaceChildren(...polygons);
+    this.svg.replaceChildren(...polygons);
     for (const [name, handle] of this.handles) {
       if (this.scene.marks.some((mark) => mark.name === name)) continue;
       handle.remove();
       this.handles.delete(name);
     }
-    for (const mark of this.scene.marks) this.place(mark);
+    for (const mark of this.scene.marks) mark.element ? this.pin(mark) : this.place(mark);
+  }
+
+  pin({ at, element }) {
+    const [x, y] = this.withinView(this.toScreen(at), [element.offsetWidth / 2 + 4, element.offsetHeight / 2 + 4]);
+    Object.assign(element.style, { left: `${x}px`, top: `${y}px` });
   }
 
   polygon({ points, look }) {
-    const polygon = document.createElementNS(this.root.querySelector("svg").namespaceURI, "polygon");
+    const polygon = document.createElementNS(this.svg.namespaceURI, "polygon");
     polygon.setAttribute("class", look);
     polygon.setAttribute("points", points.map((point) => this.toScreen(point)).filter(isFinitePoint).join(" "));
     return polygon;
@@ -55,8 +69,8 @@ export class Picture {
 
   place(mark) {
     const handle = this.handles.get(mark.name) ?? this.addHandle(mark.name);
-    const [x, y] = this.withinView(this.toScreen(mark.at));
     Object.assign(handle, { mark, className: mark.look, disabled: !mark.move, textContent: mark.text ?? "" });
+    const [x, y] = this.withinView(this.toScreen(mark.at), mark.move ? undefined : [handle.offsetWidth / 2, GRIP_PX]);
     Object.assign(handle.style, { left: `${x}px`, top: `${y}px` });
   }
 
@@ -89,9 +103,9 @@ export class Picture {
     return handle;
   }
 
-  withinView(point) {
+  withinView(point, margins = [GRIP_PX, GRIP_PX]) {
     const sides = [this.root.clientWidth, this.root.clientHeight];
-    return point.map((value, axis) => Math.min(Math.max(value, GRIP_PX), sides[axis] - GRIP_PX));
+    return point.map((value, axis) => Math.min(Math.max(value, margins[axis]), sides[axis] - margins[axis]));
   }
 
   toScreen(point) {

@@ -81,6 +81,13 @@ class Deck:
         best = int(chances.argmax())
         return Guess(self.kinds[best], float(chances[best]), bool(chances[best] >= SURE))
 
+    def name(self, patch: Image) -> str | None:
+        """The kind of a card that is in full view, if that is sure."""
+        return self.guess(self.patch_scores(patch)).kind
+
+    def patch_scores(self, patch: Image) -> Vector:
+        return np.asarray(self._likeness(describe(self._balanced(patch))[None])[0] @ self._weights, np.float32)
+
     def mix_ups(self) -> dict[tuple[str, str], float]:
         """For each kind and its nearest rival, how likely the rival seems when a card of the kind is in full view."""
         chances = {}

@@ -94,7 +94,7 @@ class Playback:
     """The `Source` for a file. Its clock starts with the iteration."""
 
     def __init__(self, recording: Recording, *, paced: bool) -> None:
-        self.name = recording.path.name
+        self.path, self.name = recording.path, recording.path.name
         self.size_wh = recording.size_wh
         self.has_sound = recording.has_sound
         self.warnings = recording.warnings

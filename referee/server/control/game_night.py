@@ -73,7 +73,7 @@ def carry_on() -> ResponseReturnValue:
     _unsettled(tap.chosen)
     if tap.chosen != scorekeeper().game_id:
         game_on_the_tv(tap)
-    practice().end(keep_names=True)
+    practice().end()
     game_night().carry_on(tap.chosen, leave=tap.leave)
     display().take_down()
     return {}

@@ -21,9 +21,11 @@ from referee.pipeline.film import MAX_FILM_GB, Film, FilmSlot, Step, remove_left
 from referee.pipeline.film_work import Choices, Survey
 from referee.server.context import equipment, settings, store
 from referee.server.forms import Form, parse
+from referee.table.finder import in_line
 from referee.table.geometry import Table
 
 PIECE_BYTES = 900_000  # under the limit on every request, so that no device can make the server buffer a whole video
+TINY_FILM_PX = 480  # the longer side of what an iPhone films from a web page
 
 blueprint = Blueprint("film", __name__, url_prefix="/video")
 
@@ -59,6 +61,8 @@ def page() -> str:
         "review-film.html",
         film=film,
         step=film.step if film else None,
+        game_ids=[game_id for game_id in film.game_ids if store().games.has(game_id)] if film else [],
+        tiny_px=TINY_FILM_PX,
         max_gb=MAX_FILM_GB,
         deck=equipment().deck,
         can_listen=bool(film and film.survey and film.survey.has_sound and equipment().options.speech_model),
@@ -98,6 +102,14 @@ def still(film_id: str) -> Response:
     film, survey = _surveyed(film_id)
     t = max(0.0, min(survey.duration_s, request.args.get("t", 0.0, type=float)))
     return Response(encode_jpeg(still_at(film.video, t).image), mimetype="image/jpeg")
+
+
+@blueprint.get("/<film_id>/table.jpg")
+def table_picture(film_id: str) -> Response:
+    """The table with its first row dealt, moved to where it lies in the first frame, which the outline refers to."""
+    film, survey = _surveyed(film_id)
+    *_, dealt = in_line(still_at(film.video, t).image for t in (0, survey.dealt_at_s))
+    return Response(encode_jpeg(dealt.image), mimetype="image/jpeg")
 
 
 @blueprint.get("/<film_id>/groups/<int:index>.jpg")

@@ -1,35 +1,33 @@
-"""Set-up's step for the cards: teaching a deck, and changing one that has been taught."""
+"""Set-up's routes for the cards: teaching a deck, changing one that has been taught, and picking a known one."""
 
 from __future__ import annotations
 
-from collections import OrderedDict
 from collections.abc import Mapping
 from io import BytesIO
-from secrets import token_hex
+from typing import Literal
 
-import cv2
-import numpy as np
 from flask import Blueprint, Response, current_app, send_file
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
 from referee.cards.deck import teaching
-from referee.cards.deck.colours import CARD
 from referee.cards.deck.naming import UNO_KINDS
 from referee.cards.deck.printed import printed_deck, printed_pdf
 from referee.errors import RefereeError
 from referee.game.rules import BOX_KINDS
 from referee.media.decode.pictures import encode_jpeg
-from referee.media.frames import Image
+from referee.media.frames import Frame, Image
+from referee.pipeline.film_work import survey_video
 from referee.server.context import equipment, settings, store
 from referee.server.forms import Form, parse
 from referee.server.setup.devices import data_url, require_picture
-from referee.server.setup.outline import only_the_table, table_in
+from referee.server.setup.gallery import Gallery
+from referee.server.setup.table import table_in
 from referee.store.settings import Cards
+from referee.table.geometry import Table
+from referee.table.top_view import Region, TopView
 
 KINDS: Mapping[Cards, tuple[str, ...]] = {"box": BOX_KINDS, "uno": UNO_KINDS, "printed": BOX_KINDS}
-REMEMBERED_CARDS = 400  # ten looks at a whole deck
-SAME_CARD = 55  # of 255. In the demo deck a card cut two pixels off differs by up to 53, and two kinds by 79 or more
 
 blueprint = Blueprint("deck", __name__, url_prefix="/deck")
 
@@ -48,8 +46,8 @@ class AboutCards(Form):
 
 
 class Look(AboutCards):
-    earlier: tuple[str, ...] = ()
-    """The keys of the cards that the page shows already."""
+    afresh: bool = False
+    """Forget the cards that are no longer on the table."""
 
 
 class Changes(AboutCards):
@@ -57,6 +55,10 @@ class Changes(AboutCards):
     """By key, for cards that were looked at. They replace the taught pictures of those kinds, and of no others."""
     kinds: dict[str, str] = Field({})
     """New names for taught kinds. An empty one removes the kind."""
+
+
+class Known(Form):
+    cards: Literal["printed"]
 
 
 @blueprint.get("")
@@ -68,40 +70,39 @@ def taught() -> ResponseReturnValue:
 
 @blueprint.post("/look")
 def look() -> ResponseReturnValue:
-    asked, image, remembered = parse(Look), require_picture(), _remembered()
-    table = table_in(image, equipment().table)
-    seen = teaching.look(
-        only_the_table(image, table) if table else image,
-        lambda box: table is None or table.holds_pixel(box.x, box.y),
-        KINDS[asked.chosen],
-        equipment().deck if asked.keeps_deck else None,
-    )
-    earlier = {key: remembered[key] for key in asked.earlier if key in remembered}
-    cards = {token_hex(6): card for card in seen}
-    remembered.update({key: card.picture for key, card in cards.items()})
-    while len(remembered) > REMEMBERED_CARDS:
-        remembered.popitem(last=False)
+    """Every card that has been shown so far, with a fresh guess at its name."""
+    asked, image, gallery = parse(Look), require_picture(), _gallery()
+    table = table_in(image) or Table.whole_picture((image.shape[1], image.shape[0]))
+    view = TopView(table)
+    top = view.crop(Frame.of(0, image), Region(0, 0, *view.size_wh))
+    seen = teaching.look(top, lambda box: bool(table.depth_m(view.on_table(box)) >= 0))
+    cards, recording = [card for card in seen if card.proposed], equipment().recording
+    with gallery.lock:
+        if not recording:
+            gallery.see(cards, asked.afresh)
+        elif asked.afresh or not gallery.cards:
+            # Nobody can lay cards out for a recording, so they are gathered from all through it.
+            gallery.cards.clear()
+            for group in survey_video(recording, table, lambda _: None).groups:
+                gallery.add([card.picture for card in group])
+        names = gallery.guess_names(KINDS[asked.chosen])
+        if (deck := equipment().deck) and asked.keeps_deck:
+            names |= {key: kind for key, (first, *_) in gallery.cards.items() if (kind := deck.name(first))}
+        tiles = [{"key": key, "name": names[key], "picture": _url(first)} for key, (first, *_) in gallery.cards.items()]
     return {
-        "cards": [
-            {
-                "key": key,
-                "name": card.proposed,
-                "picture": _url(card.picture),
-                "corners": card.corners.tolist(),
-                "same_as": _same_card(card.picture, earlier),
-            }
-            for key, card in cards.items()
-        ],
-        "advice": teaching.picture_advice(image, table.corners if table else None, seen),
+        "cards": tiles,
+        "outlines": [] if recording else [table.to_picture(view.to_table(card.corners)).tolist() for card in cards],
+        "advice": next(iter(teaching.picture_advice(top, None, cards)), None),
+        "is_final": bool(recording),
     }
 
 
 @blueprint.post("")
 def teach() -> ResponseReturnValue:
-    changes, deck, remembered = parse(Changes), equipment().deck, dict(_remembered())
-    if not changes.names.keys() <= remembered.keys():
+    changes, deck, shown = parse(Changes), equipment().deck, dict(_gallery().cards)
+    if not changes.names.keys() <= shown.keys():
         raise RefereeError("I no longer have those cards' pictures. Look at the cards again.")
-    named = [(name, remembered[key]) for key, name in changes.names.items()]
+    named = [(name, picture) for key, name in changes.names.items() for picture in shown[key]]
     dropped = {"", *(name.strip().lower() for name in changes.names.values())}
     for kind, patches in deck.patches.items() if deck and changes.keeps_deck else ():
         if (name := changes.kinds.get(kind, kind).strip().lower()) not in dropped:
@@ -109,13 +110,15 @@ def teach() -> ResponseReturnValue:
     lesson = teaching.teach(named)
     equipment().set_deck(lesson.deck)
     store().change_settings(cards=changes.chosen)
+    current_app.extensions["gallery"] = Gallery()
     return {"warnings": lesson.warnings}
 
 
-@blueprint.post("/printed")
-def use_printed() -> ResponseReturnValue:
+@blueprint.post("/known")
+def use_known() -> ResponseReturnValue:
+    cards = parse(Known).cards
     equipment().set_deck(printed_deck())
-    store().change_settings(cards="printed")
+    store().change_settings(cards=cards)
     return {}
 
 
@@ -124,22 +127,9 @@ def sheets() -> Response:
     return send_file(BytesIO(printed_pdf()), "application/pdf", download_name="lights-on-cards.pdf")
 
 
-def _remembered() -> OrderedDict[str, Image]:
-    """The pictures of the cards that the page may name, by the key that it was given for each."""
-    pictures: OrderedDict[str, Image] = current_app.extensions.setdefault("looked at", OrderedDict())
-    return pictures
-
-
-def _same_card(picture: Image, earlier: Mapping[str, Image]) -> str | None:
-    """Which earlier picture shows this card, wherever it lay and whichever way up."""
-
-    def difference(key: str) -> float:
-        ours, theirs = (cv2.GaussianBlur(each, (0, 0), 3) for each in (picture, earlier[key]))
-        gaps = [cv2.absdiff(ours, turned).max(axis=2)[CARD > 0] for turned in (theirs, theirs[::-1, ::-1].copy())]
-        return float(np.percentile(gaps, 95, axis=1).min())
-
-    nearest = min(earlier, key=difference, default=None)
-    return nearest if nearest and difference(nearest) < SAME_CARD else None
+def _gallery() -> Gallery:
+    gallery: Gallery = current_app.extensions.setdefault("gallery", Gallery())
+    return gallery
 
 
 def _url(picture: Image) -> str:

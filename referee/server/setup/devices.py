@@ -1,4 +1,4 @@
-"""Set-up's steps for the camera and the microphone."""
+"""Set-up's routes for the camera and the microphone."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from pydantic import StringConstraints
 from referee.errors import RefereeError
 from referee.media.capture.camera import list_cameras
 from referee.media.capture.microphone import list_microphones
-from referee.media.capture.source import NAMED_CAMERA, is_stream
+from referee.media.capture.source import NAMED_CAMERA
 from referee.media.capture.stream import masked_address
 from referee.media.decode.pictures import encode_jpeg
 from referee.media.frames import Image
@@ -58,8 +58,8 @@ def cameras() -> ResponseReturnValue:
 
 @blueprint.post("/camera")
 def choose_camera() -> ResponseReturnValue:
-    source, stream = parse(CameraChoice).source, saved_stream()
-    change_camera(stream if stream and source == masked_address(stream) else source)
+    source, address = parse(CameraChoice).source, settings().stream_address
+    change_camera(address if address and source == masked_address(address) else source)
     return {}
 
 
@@ -86,11 +86,6 @@ def choose_microphone() -> ResponseReturnValue:
 def listen() -> ResponseReturnValue:
     equipment().set_listening(parse(Switch).on)
     return {}
-
-
-def saved_stream() -> str | None:
-    source = settings().source
-    return source if source and is_stream(source) else None
 
 
 def require_picture() -> Image:

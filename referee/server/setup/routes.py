@@ -1,4 +1,4 @@
-"""Set-up: the wizard of the first evening, and the one button of every other."""
+"""Set-up: the three screens of the first evening, and the one button of every other."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 from pydantic import Field
 
 from referee.game import actions
+from referee.game.events import MAX_NAME_LENGTH
 from referee.game.rules import BACK, Call
 from referee.game.seats import Seat, Team
 from referee.media.capture.stream import masked_address
@@ -16,7 +17,6 @@ from referee.pipeline.scorekeeper import StaleTapError
 from referee.server.context import (
     equipment,
     game_night,
-    network,
     practice,
     scorekeeper,
     seating,
@@ -27,7 +27,6 @@ from referee.server.context import (
 from referee.server.forms import Form, Tap, parse
 from referee.server.review.story import cause
 from referee.server.setup import deck, devices, table
-from referee.store.settings import MAX_NAME_LENGTH
 
 blueprint = Blueprint("setup", __name__, url_prefix="/setup")
 for step in (devices, table, deck):
@@ -58,7 +57,7 @@ class Start(Tap):
 
 @blueprint.get("")
 def page() -> str:
-    stream = devices.saved_stream()
+    stream = settings().stream_address
     return render_template(
         "setup.html",
         **_live(),
@@ -94,11 +93,16 @@ def leave() -> ResponseReturnValue:
 @blueprint.post("/play")
 def play() -> ResponseReturnValue:
     start = parse(Start)
+    is_as_shown = start.game in (None, scorekeeper().game_id)
     store().change_settings(set_up=True)
-    practice().end(keep_names=start.new_game)
-    if not start.new_game:
+    practice().end()
+    if equipment().recording:
+        # The recording played on during set-up, so it starts again, in a game that has seen none of it.
+        equipment().rewind(lambda: game_night().new_game(leave=True))
+    elif not start.new_game:
         game_night().resume()
-    elif start.game in (None, scorekeeper().game_id):
+        seating().agree(rename=True)
+    elif is_as_shown:
         game_night().new_game(leave=start.leave)
     return {}
 
@@ -127,5 +131,5 @@ def _live() -> dict[str, Any]:
         "device_status": status(),
         "settings": settings(),
         "cause": cause,
-        "lan": network().lan,
+        "game": practice().real_game,
     }

@@ -3,6 +3,7 @@
 import time
 from unittest.mock import Mock
 
+import cv2
 import numpy as np
 import psutil
 import pytest
@@ -11,7 +12,7 @@ from playwright.sync_api import expect
 from referee.cards.boxes import Box
 from referee.cards.deck.teaching import Specimen
 from referee.pipeline import background
-from referee.pipeline.film import MAX_FILM_GB
+from referee.pipeline.film import MAX_FILM_GB, Step
 from referee.pipeline.film_work import Survey
 from referee.server.app import create_app
 from referee.table.geometry import Table
@@ -19,7 +20,7 @@ from tests.browser import PHONE
 from tests.media.films import film
 from tests.pipeline.first_round import CALL_S, ENDS_S, RATE_HZ, RULED, SIZE_WH, outcomes, picture_at
 
-SLOW_MS = 300_000
+SLOW_MS = 90_000
 
 
 @pytest.fixture(autouse=True)
@@ -46,11 +47,13 @@ def test_a_new_user_sends_a_video_from_a_phone_marks_the_call_and_gets_the_rulin
     page.get_by_label("Choose a video").set_input_files(video)
     expect(page.get_by_text("Is this your table?")).to_be_visible(timeout=SLOW_MS)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    page.get_by_label("Place in the video").fill(str(CALL_S))
+    page.get_by_role("button", name="Mark “Lights on!”").click()
+    page.reload()
+    expect(page.locator(".marked li")).to_have_count(1)
     for number, select in enumerate(page.locator(".groups select").all()):
         page.evaluate(f"() => {{ window.prompt = () => 'Kind {number}'; }}")
         select.select_option(label="another name…")
-    page.get_by_label("Place in the video").fill(str(CALL_S))
-    page.get_by_role("button", name="Mark “Lights on!”").click()
     page.get_by_role("button", name="Judge it").click()
     page.get_by_role("link", name="See its rounds").click(timeout=SLOW_MS)
     page.get_by_role("link", name="Round 1").click()
@@ -58,6 +61,9 @@ def test_a_new_user_sends_a_video_from_a_phone_marks_the_call_and_gets_the_rulin
     ((call, _, cards),) = outcomes(store.games.load(2))
     assert (call, len(cards), len(set(cards)), cards[0][:4]) == (RULED[0][0], 4, 1, "kind")
     assert not list(store.folder.glob("films/*"))
+    store.delete_game(2)
+    page.goto(f"{server.url}review/video")
+    expect(page.get_by_text("have since been deleted")).to_be_visible()
 
 
 def test_an_upload_carries_on_where_it_stopped_and_a_bad_one_is_named_and_deleted(store, client):
@@ -111,3 +117,19 @@ def test_stopping_or_looking_again_keeps_what_was_marked(client, monkeypatch):
     started[-1](Survey(9, False, table, groups))
     page = client.get("/review/video").text
     assert '[[2.5, "off"]]' in page and "<option selected>red" in page and "robin" not in page
+
+
+def test_a_small_upright_video_is_shown_with_its_row_dealt_and_called_too_small(server, open_page, tmp_path):
+    room = np.random.default_rng(0).integers(60, 200, (48, 36, 3), np.uint8).repeat(10, axis=0).repeat(10, axis=1)
+    dealt = cv2.rectangle(room.copy(), (150, 220), (210, 260), (255, 255, 255), -1)
+    paint = lambda t, _: dealt if t else room  # noqa: E731
+    video = film(tmp_path / "a.mp4", paint=paint, size_wh=(360, 480), sound=None, times=[0, 1, 2])
+    sent = server.app.extensions["film"].begin(server.app.extensions["referee"].runtime.store, "a.mp4", 1)
+    sent.video, sent.step = video, Step.CHECKING
+    sent.survey = Survey(2, False, Table.whole_picture((360, 480)), [], dealt_at_s=1)
+    page = open_page(f"{server.url}review/video", size=PHONE)
+    expect(page.get_by_text("too small for me to read")).to_be_visible()
+    middle = "(canvas) => canvas.getContext('2d').getImageData(180, 240, 1, 1).data[0] > 240"
+    picture = page.get_by_label("A picture from the video")
+    page.wait_for_function(middle, arg=picture.element_handle())
+    assert picture.bounding_box()["width"] > 250

@@ -2,7 +2,6 @@
 
 import time
 from functools import cache
-from urllib.parse import urljoin
 
 import cv2
 import numpy as np
@@ -14,7 +13,7 @@ from referee.media.decode.pictures import read_picture
 from referee.table.file import read_table
 from tests.media.films import film
 
-PATIENCE_MS = 180_000
+PATIENCE_MS = 90_000
 """For work that takes a second or two, but far longer on a busy machine."""
 TABLE = read_table(DEMO / "table.toml")
 SPOTS = {kind: (0.23 + 0.18 * (at % 4), 0.25 + 0.5 * (at // 4)) for at, kind in enumerate((*BOX_KINDS, BACK))}
@@ -68,13 +67,6 @@ def go_on(page, heading, button="Next"):
     expect(page.get_by_role("heading", name=heading)).to_be_visible(timeout=PATIENCE_MS)
 
 
-def connect(page, address):
-    page.get_by_text("A network camera").click()
-    page.get_by_label("Its video's address").fill(address)
-    press(page, "Connect")
-    expect(page.get_by_label("The camera's picture")).to_be_visible(timeout=PATIENCE_MS)
-
-
 def way_to(page, handle, pixel):
     """Where on the screen a handle is, and where a pixel of the demo's picture is."""
     start = page.get_by_label(handle, exact=True).bounding_box()
@@ -94,17 +86,5 @@ def drag(page, handle, pixel):
     page.mouse.up()
 
 
-def mark_corners(page, corners=TABLE.corners):
-    for number, corner in enumerate(corners, 1):
-        drag(page, f"corner {number}", corner)
-
-
-def name_cards(page):
-    """Look at `cards_laid_out`, and give each card that is found the name of the spot that it lies on."""
-    with page.expect_response("**/deck/look", timeout=PATIENCE_MS) as looked:
-        press(page, "Look at the cards")
-    for card in looked.value.json()["cards"]:
-        scale = TABLE.picture[0] / page.request.get(urljoin(page.url, "/setup/table")).json()["table"]["picture"][0]
-        at = TABLE.to_table(np.mean(card["corners"], axis=0) * scale)[0]
-        kind = next((kind for kind, spot in SPOTS.items() if np.hypot(*(at - spot)) < 0.04), "not a card")
-        page.locator(f"select[name='{card['key']}']").select_option(label=kind)
+def card_names(page):
+    return [select.input_value() for select in page.get_by_label("This card's name").all()]

@@ -4,16 +4,15 @@ import numpy as np
 import pytest
 
 from referee.game import Call, Reading, Seat, Team, actions
-from referee.game.events import Names
 from referee.gestures.seat_view import camera_height_m
 from referee.pipeline.equipment import Equipment, EquipmentOptions
-from referee.pipeline.player_stage import PlayerStage
 from referee.pipeline.practice import UNATTENDED_S
-from referee.server.setup.advice import view_advice
-from referee.server.setup.outline import only_the_table
+from referee.pipeline.runtime import Runtime
+from referee.server.setup.advice import signals_advice, view_advice
+from referee.store.games import Origin
 from referee.table.geometry import Table
 from tests.media.capture.portaudio import PortAudio
-from tests.server.setup.setup_family import SPOTS, TABLE, cards_laid_out, still_camera, wait_for_picture, wait_until
+from tests.server.setup.setup_family import SPOTS, TABLE, cards_laid_out, still_camera, wait_for_picture
 from tests.streams import MjpegServer
 
 OUTLINE = TABLE.model_dump(mode="json")
@@ -48,6 +47,10 @@ def score_a_plug(runtime):
     runtime.scorekeeper.act(lambda game, t: actions.rule_by_hand(game, t, Reading(Call.ON, Seat.NORTH, True)))
 
 
+def look(client, **asked):
+    return client.post("/setup/deck/look", json={"afresh": True} | asked).json["cards"]
+
+
 def grey(level):
     return np.full((180, 320, 3), level, np.uint8)
 
@@ -59,20 +62,32 @@ def test_opening_the_page_begins_no_practice(scorekeeper, client):
     assert not scorekeeper.practising
 
 
-@pytest.mark.parametrize("ending", ["/setup/play", "/setup/leave"])
-def test_nothing_done_in_set_up_changes_the_score(runtime, scorekeeper, client, ending):
+def test_nothing_done_in_set_up_changes_the_score(runtime, scorekeeper, client):
     score_a_plug(runtime)
     client.post("/setup/begin")
     client.post("/setup/practice-call", json={"call": "on"})
     score_a_plug(runtime)
     client.post("/setup/players", json=PLAYERS)
-    client.post(ending)
+    client.post("/setup/play")
     assert (
         not scorekeeper.practising
         and len(scorekeeper.game.rounds) == scorekeeper.game.score.plugs(Team.NORTH_SOUTH) == 1
     )
     assert scorekeeper.game.names.player(Seat.NORTH) == "Upstairs" and scorekeeper.game.house.wild_bubbles
     assert client.post("/setup/practice-call", json={"call": "on"}).status_code == 409
+
+
+def test_names_typed_for_tonight_do_not_rename_an_unfinished_game_even_after_a_restart(runtime, store, client):
+    score_a_plug(runtime)
+    for url in ("/setup/begin", "/setup/players", "/setup/leave", "/setup/players"):
+        client.post(url, json=PLAYERS)
+    assert Runtime(store, Origin.PLAY).scorekeeper.game.names.players == {}
+    assert "under the new names" in client.get("/setup").text
+    client.post("/setup/play", json={"new_game": True})
+    assert [store.games.load(n).names.player(Seat.NORTH) for n in (1, runtime.scorekeeper.game_id)] == [
+        "North",
+        "Upstairs",
+    ]
 
 
 def test_a_practice_that_nobody_is_looking_at_ends_by_itself(scorekeeper, practice, app, client, stranger):
@@ -109,7 +124,7 @@ def test_a_late_second_tap_on_new_game_leaves_the_new_one_alone(runtime, scoreke
     assert (scorekeeper.game_id, len(scorekeeper.game.rounds)) == (2, 2)
 
 
-def test_a_streams_password_is_remembered_but_never_shown(store, client, watch):
+def test_a_streams_address_outlives_other_cameras_and_its_password_is_never_shown(store, client, watch):
     watch(grey(150), password="mistletoe")
     assert "mistletoe" in store.settings.source
     assert not any("mistletoe" in client.get(url).text for url in ("/setup", "/setup/live"))
@@ -118,6 +133,17 @@ def test_a_streams_password_is_remembered_but_never_shown(store, client, watch):
     assert "mistletoe" in store.settings.source
     client.post("/setup/camera", json={"source": None})
     assert store.settings.source is None and client.get("/setup/picture.jpg").status_code == 204
+
+    client.post("/camera/start", json={"sender": "kitchen"})
+    assert shown[0] in client.get("/setup").text
+    assert client.post("/setup/camera", json={"source": shown[1]}).status_code == 200
+    assert "mistletoe" in store.settings.source
+
+
+@pytest.mark.parametrize("address", ["http://", "rtsp://", "http:///video", "http://:8080/video", "http://name:word@/"])
+def test_an_address_with_no_host_is_refused_and_not_tried(client, monkeypatch, address):
+    monkeypatch.setattr("av.open", lambda *_, **__: pytest.fail("it was tried"))
+    assert "names no camera" in client.post("/setup/camera", json={"source": address}).json["error"]
 
 
 def test_a_wrong_address_keeps_the_camera_that_worked(store, client, watch, tmp_path):
@@ -132,13 +158,13 @@ def test_a_wrong_address_keeps_the_camera_that_worked(store, client, watch, tmp_
 
 def test_the_outline_is_remembered_for_a_picture_of_its_shape_only(runtime, client, watch):
     watch(grey(150))
-    assert not client.get("/setup/table").json["marked"]
-    client.post("/setup/table", json={"table": OUTLINE, "round": True})
+    assert not client.get("/setup/table").json["table"]
+    client.post("/setup/table", json={"table": OUTLINE | {"shape": "round"}})
     assert Equipment(runtime, EquipmentOptions()).table == TABLE.model_copy(update={"shape": "round"})
     shown = client.get("/setup/table").json
-    assert shown["marked"] and shown["round"] and shown["table"]["corners"][0] == pytest.approx([160, 154 / 6])
+    assert shown["table"]["shape"] == "round" and shown["table"]["corners"][0] == pytest.approx([160, 154 / 6])
     watch(np.full((240, 320, 3), 150, np.uint8))
-    assert not client.get("/setup/table").json["marked"]
+    assert not client.get("/setup/table").json["table"]
 
 
 @pytest.mark.parametrize(
@@ -178,23 +204,22 @@ def test_what_needs_a_picture_says_so(client, url):
 
 def test_dim_light_is_named(client, watch):
     watch(grey(30))
-    (advice,) = client.post("/setup/table/advice", json={"table": OUTLINE}).json["advice"]
-    assert "too dim" in advice
+    assert "too dim" in client.post("/setup/table/advice", json={"table": OUTLINE}).json["advice"]
 
 
 def test_a_table_that_the_last_release_saved_as_round_stays_round_until_it_is_changed(client, store, equipment, watch):
     equipment.set_table(TABLE)
     store.change_settings(round_table=True)
     watch(grey(150))
-    assert client.get("/setup/table").json["round"]
-    client.post("/setup/table", json={"table": OUTLINE, "round": False})
-    assert not client.get("/setup/table").json["round"]
+    assert client.get("/setup/table").json["table"]["shape"] == "round"
+    client.post("/setup/table", json={"table": OUTLINE})
+    assert client.get("/setup/table").json["table"]["shape"] == "rectangle"
 
 
 def test_a_deck_is_taught_under_the_familys_own_names(client, equipment, watch):
     watch(cards_laid_out())
     client.post("/setup/table", json={"table": OUTLINE})
-    keys = [card["key"] for card in client.post("/setup/deck/look").json["cards"]]
+    keys = [card["key"] for card in look(client)]
     assert len(keys) == len(SPOTS)
     for names in ({keys[0]: "red"}, {keys[0]: "red", keys[1]: "x" * 99}, {keys[0]: "red", "forgotten": "blue"}):
         assert client.post("/setup/deck", json={"names": names}).status_code == 400
@@ -207,30 +232,32 @@ def test_teaching_two_cards_again_keeps_the_rest_unless_the_family_has_other_car
     equipment.set_deck(demo_deck)
     equipment.set_table(TABLE)
     watch(cards_laid_out("pink", "blue"))
-    names = {card["key"]: card["name"] for card in client.post("/setup/deck/look").json["cards"]}
+    names = {card["key"]: card["name"] for card in look(client)}
     client.post("/setup/deck", json={"names": names, "kinds": {"red": "Berry", "bubble": ""}})
     patches = equipment.deck.patches
     assert set(patches) == {*demo_deck.kinds, "berry"} - {"red", "bubble"}
     assert np.array_equal(patches["berry"], demo_deck.patches["red"])
     assert len(patches["pink"]) == 1 and not np.array_equal(patches["pink"][0], demo_deck.patches["pink"][0])
+    names = {card["key"]: card["name"] for card in look(client)}
     client.post("/setup/deck", json={"cards": "uno", "names": names})
     taught = client.get("/setup/deck").json
     assert (taught["cards"], [kind["name"] for kind in taught["kinds"]]) == ("uno", ["blue", "pink"])
 
 
-def test_a_card_is_known_again_wherever_it_lies_and_another_in_its_place_is_new(client, equipment, watch):
+def test_cards_may_be_shown_a_few_at_a_time_and_each_counts_once_it_lies_still(client, equipment, watch):
     equipment.set_table(TABLE)
     watch(cards_laid_out("red", "purple", "back", "green", "yellow"))
-    earlier = {card["key"]: card["name"] for card in client.post("/setup/deck/look").json["cards"]}
+    assert look(client, afresh=False) == []
+    first = {card["key"] for card in look(client, afresh=False)}
     watch(cards_laid_out("bubble", "pink", "blue", "red", "back", "purple"))
-    again = client.post("/setup/deck/look", json={"earlier": list(earlier)}).json["cards"]
-    assert len(again) == 6
-    assert sorted(earlier[card["same_as"]] for card in again if card["same_as"]) == ["back", "purple", "red"]
+    look(client, afresh=False)
+    assert sorted(card["name"] for card in look(client, afresh=False)) == sorted(SPOTS)
+    assert sorted(card["name"] for card in look(client) if card["key"] in first) == ["back", "purple", "red"]
 
 
 def test_the_printed_deck_needs_no_teaching(client, equipment):
     assert client.get("/setup/deck/print.pdf").data.startswith(b"%PDF")
-    client.post("/setup/deck/printed")
+    client.post("/setup/deck/known", json={"cards": "printed"})
     assert set(equipment.deck.kinds) == set(SPOTS) and client.get("/setup/deck").json["cards"] == "printed"
 
 
@@ -242,13 +269,6 @@ def test_a_microphone_is_chosen_by_name(client, store, monkeypatch):
     assert "<option selected>Table microphone" in client.get("/setup").text
 
 
-def test_the_room_round_the_table_is_painted_out():
-    picture = cards_laid_out()
-    painted = only_the_table(picture, TABLE)
-    assert np.array_equal(painted[400:680, 820:1100], picture[400:680, 820:1100])
-    assert np.abs(painted[:150].astype(int) - np.median(picture[400:680, 820:1100], axis=(0, 1))).max() < 20
-
-
 def seen_from(height_m, fov=90):
     """A 90 cm table, square in the picture of a lens straight above it."""
     half_px = 0.45 / height_m * np.hypot(960, 540) / np.tan(np.radians(fov / 2))
@@ -258,27 +278,16 @@ def seen_from(height_m, fov=90):
 
 def test_raising_the_camera_as_advised_brings_everyone_into_view():
     low = seen_from(0.9, fov=120)
-    (advice,) = view_advice(low, Names({Seat.NORTH: "Upstairs"}), True)
-    assert advice.startswith("Upstairs and South are out of view.")
-    rise_m = int(re.search(r"about (\d+) cm higher", advice)[1]) / 100
-    assert view_advice(seen_from(camera_height_m(low) + rise_m, fov=120), Names(), True) == []
+    assert "two of the players' heads" in signals_advice(low)
+    rise_m = int(re.search(r"about (\d+) cm higher", signals_advice(low))[1]) / 100
+    assert "all four" in signals_advice(seen_from(camera_height_m(low) + rise_m, fov=120))
 
 
 @pytest.mark.parametrize("fov", [60, 78, 90, 100, 110])
 def test_no_advice_goes_above_an_ordinary_ceiling(fov):
-    advice = " ".join(view_advice(seen_from(1.2, fov), Names(), True))
-    assert "Cards only" in advice and all(float(m) <= 1.6 for m in re.findall(r"([\d.]+) m above", advice))
+    assert all(float(m) <= 1.6 for m in re.findall(r"([\d.]+) m above", signals_advice(seen_from(1.2, fov))))
 
 
-def test_with_cards_only_nobody_need_be_in_view_and_the_tv_does_not_warn(client, status, watch, monkeypatch):
-    assert view_advice(seen_from(1.2), Names(), False) == []
-    monkeypatch.setattr(PlayerStage, "see", lambda *_: status.show("players", "Out of the picture: North."))
-    watch(grey(150))
-    wait_until(lambda: "players" in status.notices)
-    client.post("/setup/gestures", json={"on": False})
-    wait_until(lambda: "players" not in status.notices)
-
-
-def test_a_hand_that_would_lie_outside_the_picture_is_named():
-    (advice,) = view_advice(seen_from(0.55), Names(), False)
-    assert "in front of North or South" in advice and "mark only the part" in advice
+def test_a_hand_outside_the_picture_is_a_problem_but_a_head_outside_it_is_not():
+    assert "hand would lie outside" in view_advice(seen_from(0.55))
+    assert view_advice(seen_from(1.2)) is None

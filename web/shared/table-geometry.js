@@ -32,12 +32,21 @@ export function isClockwiseAndConvex(points) {
   });
 }
 
-// The same four points, going clockwise from the first.
-export function untangled(points) {
-  const [x, y] = [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / 4);
-  const angle = (point) => Math.atan2(point[1] - y, point[0] - x);
-  const turn = (point) => (angle(point) - angle(points[0]) + 2 * Math.PI) % (2 * Math.PI);
-  return [...points].sort((a, b) => turn(a) - turn(b));
+// The same outline, with its corners numbered so that each lies as nearly as it can in the direction of the one in
+// `before`. A rectangle can be numbered in four ways, and the square round a circle can be turned by any angle.
+export function aligned(table, before, ways = table.shape === "round" ? 120 : 4) {
+  const { toPicture } = plane(table);
+  const directions = (points) => {
+    const [x, y] = [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / 4);
+    return points.map((point) => Math.atan2(point[1] - y, point[0] - x));
+  };
+  const wanted = directions(before);
+  const agreement = (corners) => directions(corners).reduce((sum, angle, at) => sum + Math.cos(angle - wanted[at]), 0);
+  const numberings = Array.from({ length: ways }, (_, way) => {
+    const [cos, sin] = [Math.cos, Math.sin].map((of) => of((2 * Math.PI * way) / ways));
+    return CORNERS.map(([x, y]) => toPicture([0.5 + (x - 0.5) * cos - (y - 0.5) * sin, 0.5 + (x - 0.5) * sin + (y - 0.5) * cos]));
+  });
+  return numberings.reduce((best, corners) => (agreement(corners) > agreement(best) ? corners : best));
 }
 
 // The same table with every seat's name moved one chair clockwise. Nothing moves in the picture.
