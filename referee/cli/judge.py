@@ -46,7 +46,7 @@ def judge(
     from referee.pipeline.runtime import Runtime
     from referee.store.folder import Store, default_folder
     from referee.store.games import Origin
-    from referee.store.report import is_report, unpacked
+    from referee.store.report import as_named_by_user, is_report, unpacked
     from referee.table.file import read_table
     from referee.table.finder import find_table_in_video
 
@@ -85,7 +85,7 @@ def judge(
         log.warning("Stopped at %.1f s. The rounds so far are kept, with their clips.", reached_s)
         raise typer.Abort
     for warning in [*recording.warnings, *_unreached([t for t, _ in script], reached_s)]:
-        log.warning(warning)
+        log.warning("%s", as_named_by_user(warning, report.clip.parent, video) if report else warning)
     if not any(dealt):
         log.warning("No round was seen: four cards never lay face up in the middle of the table. Check --table.")
     elif not as_json:

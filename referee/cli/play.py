@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import signal
 import webbrowser
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -16,6 +15,7 @@ import segno
 import typer
 
 from referee.assets import DEMO
+from referee.cli.closing import close_like_ctrl_c
 from referee.cli.options import DataOption, DeckOption, SpeechModelOption, TableOption
 from referee.errors import RefereeError
 from referee.server.network import DEFAULT_PORT, Network
@@ -105,11 +105,12 @@ def _serve(
     from referee.media.capture import main_thread
     from referee.server.serve import Server
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    close_like_ctrl_c()
     with ExitStack() as stack, suppress(KeyboardInterrupt), main_thread.reserved():
         server = Server(runtime, equipment, port, lan)
         stack.callback(equipment.stop)
         stack.callback(server.stop)
+        stack.callback(server.app.extensions["film"].close)  # first, since a closed console leaves little time
         open_camera()
         server.start()
         print(f"The scoreboard is at {server.url} and the buttons are at {server.url}control. Ctrl+C stops.")

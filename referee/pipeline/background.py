@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import ctypes
 import logging
 import multiprocessing
 import os
-import signal
 import threading
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from contextlib import suppress
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import psutil
+from pebble import ProcessExpired, ProcessPool
 
 from referee.errors import RefereeError
 
@@ -25,68 +27,58 @@ Progress = Callable[[float], None]
 # A game that wants the same core keeps nine tenths of it. At the very lowest, a busy computer would never finish.
 LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS if psutil.WINDOWS else 10
 
+_share_done = ctypes.c_double()
+"""In the child process, the memory through which its parent sees the progress."""
+
 
 class Background(Generic[T]):
     """Starts `work` at once. It and its result must be picklable. `done` or `failed` is called on another thread."""
 
     def __init__(self, work: Callable[[Progress], T], done: Callable[[T], None], failed: Callable[[str], None]) -> None:
-        self.progress = 0.0
-        self._done, self._failed, self._cancelled = done, failed, False
         context = multiprocessing.get_context("spawn")  # a fork would copy locks that other threads hold
-        self._pipe, childs_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(childs_end,), daemon=True)
-        self._process.start()
-        childs_end.close()
-        with suppress(psutil.Error):
-            psutil.Process(self._process.pid).nice(LOW_PRIORITY)
-        self._thread = threading.Thread(target=self._follow, args=(work,), name="background", daemon=True)
+        self._share_done = context.RawValue(ctypes.c_double)
+        self._pool = ProcessPool(1, initializer=_begin, initargs=[self._share_done], context=context)
+        self._future = self._pool.schedule(work, [_report])
+        self._thread = threading.Thread(target=self._follow, args=(done, failed), name="background", daemon=True)
         self._thread.start()
+
+    @property
+    def progress(self) -> float:
+        return self._share_done.value
 
     def cancel(self) -> None:
         """Returns once the process has gone and no callback is running. None is called afterwards."""
-        self._cancelled = True
-        self._process.kill()
+        self._future.cancel()
         self._thread.join()
 
-    def _follow(self, work: Callable[[Progress], T]) -> None:
+    def _follow(self, done: Callable[[T], None], failed: Callable[[str], None]) -> None:
         try:
-            result = self._result_of(work)
-            if not self._cancelled:
-                self._done(result)
+            try:
+                result = self._future.result()
+            finally:
+                self._pool.stop()
+                self._pool.join()
+            done(result)
+        except CancelledError:
+            pass
         except RefereeError as error:
-            if not self._cancelled:
-                self._failed(str(error))
+            failed(str(error))
+        except ProcessExpired:
+            failed("The work stopped unexpectedly. The computer may have run out of memory.")
         except Exception:
             log.exception("Work in the background failed.")
-            self._failed("Something went wrong. The referee's window has the details.")
-
-    def _result_of(self, work: Callable[[Progress], T]) -> T:
-        try:
-            self._pipe.send(work)
-            while (message := self._pipe.recv())[0] == "progress":
-                self.progress = message[1]
-        except (EOFError, OSError) as error:
-            raise RefereeError("The work stopped unexpectedly. The computer may have run out of memory.") from error
-        finally:
-            self._pipe.close()
-            self._process.join()
-        if message[0] == "refused":
-            raise RefereeError(message[1])
-        result: T = message[1]
-        return result
+            failed("Something went wrong. The referee's window has the details.")
 
 
-def _serve(pipe: Any) -> None:
-    """The child's side. It is sent its work only now, so that importing what that needs is done at low priority."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches both processes, and the parent ends this one
+def _begin(share_done: ctypes.c_double) -> None:
+    """Runs in the child before it is sent its work, so that what the work needs is imported at low priority."""
+    global _share_done
+    _share_done = share_done
+    with suppress(psutil.Error):
+        psutil.Process().nice(LOW_PRIORITY)
 
-    def send(*message: object) -> None:
-        try:
-            pipe.send(message)
-        except OSError:  # the parent was killed
-            os._exit(1)
 
-    try:
-        send("done", pipe.recv()(lambda share: send("progress", share)))
-    except RefereeError as error:
-        send("refused", str(error))
+def _report(share: float) -> None:
+    _share_done.value = share
+    if (parent := multiprocessing.parent_process()) and not parent.is_alive():
+        os._exit(1)

@@ -38,7 +38,7 @@ class Step(StrEnum):
 
 
 class Film:
-    """Safe to use from any thread. Its copy of the video is deleted when it is done or discarded, or at exit."""
+    """Safe to use from any thread. Its copy of the video is deleted when it is done or discarded."""
 
     def __init__(self, store: Store, name: str, size_bytes: int) -> None:
         self.id, self.name, self.size_bytes = secrets.token_hex(6), name, size_bytes
@@ -163,6 +163,10 @@ class FilmSlot:
         with self._lock:
             film.discard()
             self.film = None if self.film is film else self.film
+
+    def close(self) -> None:
+        if self.film:
+            self.discard(self.film)
 
 
 def remove_leftovers(store: Store) -> None:

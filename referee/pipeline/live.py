@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from referee.errors import RefereeError
 from referee.media.capture.source import Playback, Source
+from referee.media.decode.turns import TurnUndoer
 from referee.media.frames import Frame, Outage, Sound
 from referee.pipeline.clipper import Clipper, Cut
 from referee.pipeline.inbox import ON_TIME_S, READER_LATE_S, FrameBacklog, Inbox
@@ -48,6 +49,7 @@ class LivePipeline:
         self._store, self._calls = runtime.store, runtime.calls
         self._practising, self._judge_from = self._scorekeeper.practising, -math.inf
         self._reached = self._judged_t = self._kept_t = 0.0
+        self._turns = TurnUndoer()
         self._hearing_lock = threading.Lock()
         self._frames = FrameBacklog(source.now, self._may_have_call_near)
         self._players_frames: Inbox[tuple[Frame, Table]] = Inbox(1)
@@ -130,7 +132,8 @@ class LivePipeline:
                 self._frames.put(item)
                 self._save(self._clipper.cuts(item.t))
             case Frame():
-                self._share(item)
+                table = self._inputs.table
+                self._share(self._turns.undo(item, table.picture if table else item.size_wh))
             case Sound() if hearing := self.hearing:
                 hearing.room.offer(item)
             case Sound():

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from flask import Flask, render_template, request
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from referee.errors import RefereeError
 from referee.game import words
@@ -45,10 +45,12 @@ def create_app(runtime: Runtime, equipment: Equipment, network: Network | None =
     app.extensions["referee"] = Parts(runtime, equipment, display, network or Network(lan=runtime.store.settings.lan))
 
     app.before_request(access.guard)
+    app.before_request(_refuse_long_body)
     app.before_request(runtime.practice.end_if_unattended)  # the TV asks several times a second
     app.after_request(access.protect)
     app.register_error_handler(RefereeError, lambda error: _problem(str(error), 400))
     app.register_error_handler(StaleTapError, lambda error: _problem(str(error), 409))
+    app.register_error_handler(RequestEntityTooLarge, lambda _: _problem("A request may hold at most 1 MB.", 413))
     app.register_error_handler(HTTPException, lambda error: _problem(error.description, error.code))
 
     app.register_blueprint(scoreboard.blueprint)
@@ -59,6 +61,12 @@ def create_app(runtime: Runtime, equipment: Equipment, network: Network | None =
     app.register_blueprint(review.blueprint)
     app.register_blueprint(setup.blueprint)
     return app
+
+
+def _refuse_long_body() -> None:
+    """Flask would notice only in a view that reads the body."""
+    if (request.content_length or 0) > MAX_UPLOAD_BYTES:
+        raise RequestEntityTooLarge
 
 
 def _problem(message: str, status: int) -> ResponseReturnValue:

@@ -1,32 +1,27 @@
-"""The web server: waitress on a thread of its own, and HTTPS beside it while the home network is on."""
+"""The web server: HTTP, and HTTPS beside it while the home network is on, since a phone gives no camera without it."""
 
 from __future__ import annotations
 
 import errno
 import logging
 import socket
+import ssl
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from flask import Response
-from waitress import create_server, wasyncore
-from waitress.buffers import ReadOnlyFileBasedBuffer
+from werkzeug.serving import make_ssl_devcert
 
 from referee.errors import RefereeError
 from referee.pipeline.runtime import Runtime
-from referee.server.app import MAX_UPLOAD_BYTES, create_app
+from referee.server.app import create_app
+from referee.server.listener import Listener
 from referee.server.network import DEFAULT_PORT, Network
-from referee.server.secure import SecureServer
 
 if TYPE_CHECKING:
     from referee.pipeline.equipment import Equipment
 
 log = logging.getLogger(__name__)
-
-THREADS = 8  # polls are short, so these are for the few slow requests, such as cropping a clip
-CONNECTIONS = 200  # a browser keeps up to six open, so waitress's 100 would not do for 20 screens
 
 
 class Server:
@@ -36,109 +31,68 @@ class Server:
         listening = _listen(port, lan)
         self.network = Network(listening.getsockname()[1], lan, self._rebind)
         self.app = create_app(runtime, equipment, self.network)
-        self.app.after_request(_leave_range_to_waitress)
         self.url = f"http://127.0.0.1:{self.network.port}/"
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever screens poll together
-        self._sockets: dict[int, Any] = {}
-        self._waitress = create_server(
-            self.app,
-            map=self._sockets,
-            sockets=[listening],
-            threads=THREADS,
-            connection_limit=CONNECTIONS,
-            max_request_body_size=MAX_UPLOAD_BYTES,
-            ident="referee",
-        )
         self._folder = runtime.store.folder
-        self._secure: SecureServer | None = None
+        self._plain = Listener(self.app, listening)
+        self._secure: Listener | None = None
         self._switching = threading.Lock()
-        self._thread = threading.Thread(target=self._waitress.run, name="server", daemon=True)
 
     def start(self) -> None:
-        self._thread.start()
+        self._plain.start()
         self._serve_securely(self.network.lan)
 
     def stop(self) -> None:
-        self._waitress.task_dispatcher.shutdown()
-        self._serve_securely(False)
-        still_open: dict[int, Any] = {}
-
-        def leave_loop() -> None:
-            still_open.update(self._sockets)
-            self._sockets.clear()  # the loop ends when it has no socket to watch
-
-        self._in_loop(leave_loop)
-        if self._thread.is_alive():
-            self._thread.join()
-        wasyncore.close_all(still_open)
+        with self._switching:
+            for listener in filter(None, (self._plain, self._secure)):
+                listener.stop()
 
     def _rebind(self, lan: bool) -> None:
-        """Swap only the listening socket, so that open connections live on, the one that asked for this among them."""
-
-        def listen(lan: bool) -> None:
-            self._waitress.set_socket(_listen(self.network.port, lan))
-
-        def swap() -> None:
-            self._waitress.del_channel()
-            self._waitress.socket.close()
+        with self._switching:
+            self._serve_securely(lan)  # first, since making a certificate takes a while
+            self._plain.close()
             try:
-                listen(lan)
+                self._serve_plainly(lan)
             except RefereeError:
-                listen(self.network.lan)
+                self._serve_plainly(self.network.lan)
+                self._serve_securely(self.network.lan)
                 raise
 
-        self._in_loop(swap)
-        self._serve_securely(lan)
+    def _serve_plainly(self, lan: bool) -> None:
+        self._plain = Listener(self.app, _listen(self.network.port, lan))
+        self._plain.start()
 
     def _serve_securely(self, on: bool) -> None:
-        with self._switching:
-            if on and not self._secure:
-                self._secure = self._start_secure_server()
-            elif self._secure and not on:
-                self._secure.stop()
-                self._secure = None
-            self.network.secure_port = self._secure.port if self._secure else None
+        if on and not self._secure:
+            self._secure = self._start_https()
+        elif self._secure and not on:
+            self._secure.close()
+            self._secure = None
+        self.network.secure_port = self._secure.port if self._secure else None
 
-    def _start_secure_server(self) -> SecureServer | None:
+    def _start_https(self) -> Listener | None:
         """On the next port if that is free, where a phone that was the camera before a restart will look for it."""
-        for port in ((self.network.port + 1) % 65536, 0):
+        for port in (self.network.port + 1, 0):
             try:
-                return SecureServer(self.app, port, self._folder)
-            except OSError as error:
+                certificate = _certificate(self._folder)
+                listener = Listener(self.app, _listen(port, lan=True), certificate)
+            except (OSError, RefereeError) as error:
                 problem = error
+            else:
+                listener.start()
+                return listener
         log.warning("A phone cannot be the camera, since HTTPS did not start: %s", problem)
         return None
 
-    def _in_loop(self, work: Callable[[], None]) -> None:
-        """Do `work` on waitress's thread, which alone may touch its sockets, and wait for it."""
-        if not self._thread.is_alive():
-            work()
-            return
-        done: Future[None] = Future()
 
-        def attempt() -> None:
-            try:
-                work()
-            except Exception as error:
-                done.set_exception(error)
-            else:
-                done.set_result(None)
-
-        self._waitress.trigger.pull_trigger(attempt)
-        done.result()
-
-
-def _leave_range_to_waitress(response: Response) -> Response:
-    """A browser stops reading a clip when it has enough, and no thread may be left waiting for it.
-
-    waitress sends a file from its loop, up to the `Content-Length`. But for a `Range`, Werkzeug wraps the file in an
-    iterator, which a thread would have to feed.
-    """
-    file = getattr(response.response, "iterable", None)
-    if isinstance(file, ReadOnlyFileBasedBuffer):
-        file.seek(response.content_range.start)
-        response.response = file
-    return response
+def _certificate(folder: Path) -> tuple[Path, Path]:
+    """The certificate and its key. They are kept, since a phone remembers the one that it was told to accept."""
+    certificate, key = folder / "https.crt", folder / "https.key"
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key)
+    except OSError:  # missing or damaged
+        key.touch(mode=0o600)
+        make_ssl_devcert(str(folder / "https"), "lights-on-referee")
+    return certificate, key
 
 
 def _listen(port: int, lan: bool) -> socket.socket:
@@ -149,5 +103,6 @@ def _listen(port: int, lan: bool) -> socket.socket:
     except OSError as error:
         cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be opened ({error.strerror})"
         raise RefereeError(f"Port {port} {cause}. Choose another with --port.") from error
-    listening.setblocking(False)
+    # Connections inherit this. Without it, an answer's body waits 40 ms for its headers to be acknowledged.
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listening

@@ -119,7 +119,17 @@ def unpacked(path: Path) -> Iterator[Report]:
         found = {name: folder / name for name in _MAX_MB if (folder / name).exists()}
         if missing := [name for name in (SUMMARY, CLIP) if name not in found]:
             raise RefereeError(f"{path} is not a report: it has no {missing[0]}. Make one with `referee report`.")
-        yield Report(_read_summary(found[SUMMARY], path), found[CLIP], found.get(TABLE), found.get(DECK))
+        try:
+            yield Report(_read_summary(found[SUMMARY], path), found[CLIP], found.get(TABLE), found.get(DECK))
+        except RefereeError as error:
+            raise RefereeError(as_named_by_user(str(error), folder, path)) from error
+
+
+def as_named_by_user(text: str, folder: Path, report: Path) -> str:
+    """`text` with each file of an unpacked report called by its place in the zip, and not by its temporary path."""
+    for name in _MAX_MB:
+        text = text.replace(str(folder / name), f"{name} in {report}")
+    return text
 
 
 def _unpack(path: Path, folder: Path) -> None:

@@ -12,17 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from referee.media.frames import Frame, Image, PixelMap
+from referee.media.light import GLANCE_STEP_PX, TOO_DARK, is_dark
 from referee.table.camera_motion import CameraMotion
 from referee.table.flicker import Bands
 from referee.table.geometry import Homography, Table, project
 
-TOO_DARK = "It is too dark to see the cards. Please switch a light on."
 NO_COLOUR = "The picture has lost its colour. Please switch a light on, or turn the camera's night mode off."
 MOVING = "The camera was bumped. Finding the table again…"
 LOST = "The camera has moved or is covered. Put it back, or mark the table again in set-up."
 
-GLANCE_STEP_PX = 16  # between the pixels from which light and colour are judged
-DARKEST, LIT_SHARE = 28, 0.03  # of 255, and how much of the picture must be brighter than that
 FAINTEST_COLOUR, COLOURED_SHARE = 8, 0.002  # of 255 from grey, and how much of the picture: a card or two
 COLOURLESS_AFTER_S = 0.3
 SMALL_PX = 384  # the longer side of the grey picture in which movement and bands are found
@@ -96,7 +94,7 @@ class PictureCheck:
         """`frame` with the table where it was marked and no flicker, or None while the table cannot be seen."""
         if frame.size_wh != self.table.picture:
             self.table, self._checked_at = self._marked.fitted_to(frame), -math.inf
-        if (frame.image[::GLANCE_STEP_PX, ::GLANCE_STEP_PX] >= DARKEST).mean() < LIT_SHARE:
+        if is_dark(frame.image):
             self.trouble, self._checked_at = TOO_DARK, -math.inf
         elif self._is_due(frame.t):
             self.trouble, self._checked_at = self._check(frame), frame.t

@@ -1,13 +1,16 @@
 import json
 import os
 import re
+import signal
 import socket
 import subprocess
 import time
 from contextlib import contextmanager
+from functools import partial
 from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
+import pytest
 
 from referee.cli.play import play
 from referee.game import Call, Reading, Seat, Team, actions
@@ -50,6 +53,20 @@ def test_the_demo_rules_its_first_round():
 def test_play_resumes_the_unfinished_game(tmp_path):
     with serving("play", "--no-camera", "--data", with_a_plug(tmp_path)) as score:
         assert score()["north-south"]["plugs"] == 1
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="Windows has no SIGHUP")
+def test_closing_the_terminal_leaves_no_uploaded_film(tmp_path):
+    command = [*REFEREE, "play", "--no-camera", "--data", str(tmp_path), "--port", "0", "--no-browser"]
+    as_in_a_terminal = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, preexec_fn=as_in_a_terminal) as run:
+        try:
+            url = re.search(r"http://\S+/", run.stdout.readline())[0]
+            build_opener(ProxyHandler({})).open(url + "review/video", b'{"name": "film.mp4", "size": 9}').close()
+            assert list((tmp_path / "films").iterdir())
+        finally:
+            run.send_signal(signal.SIGHUP)
+    assert (run.returncode, list((tmp_path / "films").iterdir())) == (0, [])
 
 
 def test_a_busy_port_and_a_missing_camera_each_get_one_line_and_lose_nothing(tmp_path):

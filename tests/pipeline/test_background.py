@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import queue
 import time
@@ -17,23 +18,23 @@ def die(_):
 
 
 def idle(_):
-    time.sleep(600)
+    time.sleep(60)
 
 
 def test_work_runs_at_low_priority():
     answers = queue.Queue()
     background = Background(priority, answers.put, answers.put)
-    assert (answers.get(timeout=300) >= LOW_PRIORITY, background.progress) == (True, 0.5)
+    assert (answers.get(timeout=60) >= LOW_PRIORITY, background.progress) == (True, 0.5)
 
 
 def test_work_that_dies_still_ends_in_an_answer():
     answers = queue.Queue()
     Background(die, answers.put, answers.put)
-    assert "unexpectedly" in answers.get(timeout=300)
+    assert "unexpectedly" in answers.get(timeout=60)
 
 
 def test_cancelled_work_is_gone_and_says_nothing():
-    answers = []
+    answers, others = [], multiprocessing.active_children()
     background = Background(idle, answers.append, answers.append)
     background.cancel()
-    assert (answers, psutil.pid_exists(background._process.pid)) == ([], False)
+    assert (answers, multiprocessing.active_children()) == ([], others)

@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 from referee.game import Call, actions
 from referee.game.events import Gap
+from referee.media.capture.phone import Batch, PhoneFeed
+from referee.media.decode.pictures import encode_jpeg
 from referee.pipeline.equipment import Equipment, EquipmentOptions
 from referee.pipeline.player_stage import PlayerStage
 from referee.pipeline.table_stage import TableStage
@@ -82,6 +84,22 @@ def test_a_lost_picture_is_said_and_logged_and_play_resumes_by_itself(
     phone.recover()
     until(lambda: any(isinstance(event, Gap) for event in scorekeeper.game.log))
     finish_the_round(runtime, phone)
+
+
+def test_a_phone_that_turns_goes_on_being_judged(runtime, store, scorekeeper, demo_table, demo_deck):
+    store.change_settings(gestures=False)
+    equipment, feed = Equipment(runtime, EquipmentOptions(demo_table, demo_deck, CALLS, None)), PhoneFeed()
+    feed.now = lambda: now_s
+    now_s = 0
+    equipment.watch(feed)
+    try:
+        for now_s in np.arange(CALL_S - 1.5, ENDS_S, 2 / RATE_HZ).tolist():
+            picture = np.rot90(picture_at(now_s), -1 if now_s > CALL_S else 0)
+            feed.receive(Batch("phone", now_s, [(now_s, encode_jpeg(np.ascontiguousarray(picture)))], [], 48_000))
+            until(lambda sent_s=now_s: equipment._pipeline._judged_t > sent_s - 0.01)
+    finally:
+        equipment.stop()
+    assert outcomes(scorekeeper.game) == RULED
 
 
 def test_a_crashed_worker_is_said_and_starts_again(runtime, status, equipment, phone, monkeypatch, logged_errors):

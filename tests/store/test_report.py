@@ -9,6 +9,7 @@ import pytest
 from referee.errors import RefereeError
 from referee.game import Call, Reading, Seat, actions
 from referee.game import events as ev
+from referee.media.decode.recording import Recording
 from referee.store.report import unpacked, write_report
 from referee.table.file import read_table
 from tests.media.films import SIZE_WH
@@ -83,6 +84,14 @@ def test_a_bad_report_is_refused_with_its_cause(tmp_path, files, changes, cause)
     path = zipped(tmp_path / "r.zip", {name: data for name, data in (files | changes).items() if data})
     with pytest.raises(RefereeError, match=cause), unpacked(path):
         pass
+
+
+@pytest.mark.parametrize(("name", "read"), [("table.toml", "table"), ("clip.mp4", "clip")])
+def test_a_damaged_file_is_named_by_its_place_in_the_report(tmp_path, files, name, read):
+    path = zipped(tmp_path / "r.zip", files | {name: b"damaged"})
+    with pytest.raises(RefereeError) as refusal, unpacked(path) as report:
+        {"table": read_table, "clip": Recording}[read](getattr(report, read))
+    assert f"{name} in {path}" in str(refusal.value) and "referee-report-" not in str(refusal.value)
 
 
 def test_a_note_that_was_edited_in_notepad_is_read(tmp_path, files):

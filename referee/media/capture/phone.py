@@ -21,6 +21,7 @@ PHONE = "phone"
 
 SOUND_SLACK_S = 0.1  # a browser's sound clock moves in steps, and each quicker post moves all times a little
 OFFSETS_KEPT = 100  # several seconds of posts: one of them was quick, and the two clocks have not drifted meanwhile
+MOST_DELAY_S = 1.0  # if two posts running seem later than this, the phone's clock has lost time
 ASLEEP_AFTER_S = 3.0  # a phone's clock may stand still while it sleeps, so after such a gap it is compared afresh
 
 
@@ -50,7 +51,7 @@ class PhoneFeed(Feed):
         self.has_sound = True
         self._sender: str | None = None
         self._offsets_s: deque[float] = deque(maxlen=OFFSETS_KEPT)
-        self._received_at = 0.0
+        self._received_at = self._sent_at = self._shown_at = 0.0
         self._splicer = Splicer(SOUND_SLACK_S)
         self._receiving = threading.Lock()
         self._put(Outage(self.now(), "Waiting for the phone. Open its camera page, or scan the code in set-up."))
@@ -70,7 +71,9 @@ class PhoneFeed(Feed):
             self._sender = batch.sender
             offset_s = self._offset_s(batch.sent_at)
             for t, jpeg in batch.pictures:
-                if frame := jpeg_frame(min(t, batch.sent_at) + offset_s, jpeg):
+                # A picture from just before a jump of the phone's clock would otherwise land far in the past.
+                self._shown_at = max(min(t, batch.sent_at) + offset_s, self._shown_at)
+                if frame := jpeg_frame(self._shown_at, jpeg):
                     check_video_size(frame.size_wh, self.name)
                     self._put(frame)
             for t, data in batch.sounds:
@@ -83,8 +86,10 @@ class PhoneFeed(Feed):
     def _offset_s(self, sent_at: float) -> float:
         """From the phone's clock to this one, by the quickest of the recent posts, so that Wi-Fi adds no jitter."""
         now = self.now()
-        if now - self._received_at > ASLEEP_AFTER_S:
-            self._offsets_s.clear()
-        self._received_at = now
-        self._offsets_s.append(now - sent_at)
-        return min(self._offsets_s)
+        offset_s, offsets_s = now - sent_at, self._offsets_s
+        late_again = offsets_s and min(offset_s, offsets_s[-1]) > min(offsets_s) + MOST_DELAY_S
+        if late_again or sent_at < self._sent_at or now - self._received_at > ASLEEP_AFTER_S:
+            offsets_s.clear()
+        self._received_at, self._sent_at = now, sent_at
+        offsets_s.append(offset_s)
+        return min(offsets_s)

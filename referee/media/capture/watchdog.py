@@ -6,19 +6,18 @@ import zlib
 from collections import deque
 
 from referee.media.frames import Frame, Outage
+from referee.media.light import TOO_DARK, is_dark
 
 STALLED_AFTER_S = 1.5  # leaves time to tell the TV within 2 s; a webcam in the dark still gives 5 frames a second
 FROZEN_AFTER_S = 1.4  # a sensor's noise makes every real frame differ; with LOOK_EVERY_S this stays within 2 s
 LONGEST_STILL_S = 10.0  # for pictures without noise: cameras send a fresh keyframe every 1 to 8 s
 LOOK_EVERY_S = 0.15  # comparing decoded frames costs a colour conversion, so not every one is compared
-BLACK_LEVEL = 16  # of 255; below this mean a camera clips its noise away too, so darkness looks like a freeze
 REPEAT_EVERY_S = 1.0
 RATE_WINDOW_S = 3.0
 
 # A picture that has stood still for this long and then moved on by itself has no noise to go by. Phones that send
 # each frame twice or three times stay under it.
 _TELLING_STILL_S = 0.5
-_DARK = "It is too dark to see. Switch the lights on, or uncover the camera."
 
 
 class Watchdog:
@@ -80,7 +79,8 @@ class Watchdog:
         if frame.t - self._changed_at <= patience_s:
             self._frozen = None
         elif not self._frozen:
-            self._frozen = _DARK if frame.image.mean() < BLACK_LEVEL else f"The {self._what}'s picture is frozen."
+            # In the dark a camera clips its noise away, so darkness looks like a freeze.
+            self._frozen = TOO_DARK if is_dark(frame.image) else f"The {self._what}'s picture is frozen."
         self._looked_at = frame.t
 
     def _measure_rate(self, t: float) -> None:

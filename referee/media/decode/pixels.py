@@ -19,6 +19,7 @@ from referee.errors import RefereeError
 from referee.media.frames import JPEG, Coding, Frame, Image, Packet
 
 MAX_VIDEO_PIXELS = 4096 * 3072  # 4K in any shape; a decoder's buffers for more would not fit the memory budget
+MOST_ASPECT = 5  # no camera gives a narrower strip, and OpenCV cannot resample one that is very long
 MIN_SIDE_PX = 16  # one H.264 block, and the least that a table file may name
 
 # FFmpeg's numbers, from ITU-T H.273.
@@ -40,6 +41,8 @@ def check_video_size(size_wh: tuple[int, int], name: str) -> None:
         raise RefereeError(f"The picture of {name} is {width} x {height}, more than 4K. Use 4K or 1080p.")
     if min(size_wh) < MIN_SIDE_PX:
         raise RefereeError(f"The picture of {name} is {width} x {height}, too small to see anything. Use 1080p.")
+    if max(size_wh) > MOST_ASPECT * min(size_wh):
+        raise RefereeError(f"The picture of {name} is {width} x {height}, too narrow to show a table. Use 1080p.")
 
 
 def upright_size(coding: Coding) -> tuple[int, int]:
@@ -54,9 +57,13 @@ def to_image(picture: av.VideoFrame, coding: Coding) -> Image:
         image = _tone_map(image, coding.transfer)
     if coding.pixel_aspect != 1:
         image = cast(Image, cv2.resize(image, _square_pixel_size(coding)))
-    if coding.quarter_turns:
-        image = cast(Image, cv2.rotate(image, _TURNS[coding.quarter_turns]))
+    image = turned(image, coding.quarter_turns)
     return cast(Image, cv2.flip(image, 1)) if coding.mirrored else image
+
+
+def turned(image: Image, quarter_turns: int) -> Image:
+    """Anticlockwise."""
+    return cast(Image, cv2.rotate(image, _TURNS[quarter_turns])) if quarter_turns else image
 
 
 def orientation(picture: av.VideoFrame) -> tuple[int, bool]:

@@ -16,6 +16,7 @@ from referee.errors import RefereeError
 from referee.media.decode.pixels import HDR_TRANSFERS
 from referee.media.decode.timeline import FileTimeline
 from referee.media.decode.tracks import PictureTrack, decode_tracks, picture_track, sound_track
+from referee.media.decode.turns import TurnUndoer
 from referee.media.files import require_file
 from referee.media.frames import Frame, Sound
 
@@ -39,12 +40,13 @@ class Recording:
         self.warnings: list[str] = []
         with ExitStack() as stack:
             container = stack.enter_context(_open(path, "video"))
-            self._pictures = pictures = _pictures(container, path)
+            self._timeline = _timeline(container)
+            self._pictures = pictures = _pictures(container, path, self._timeline)
             frames = _frames(container, pictures)
             first = next(frames, None)
             if first is None:
                 raise RefereeError(f"{path} is damaged: not one frame of it can be read. Copy it again.")
-            self._frames = chain([first], frames)
+            self._frames = _one_way_up(chain([first], frames), first)
             self.first_frame = first
             self.size_wh = first.size_wh
             self.duration_s = _duration_s(container, pictures.stream)
@@ -72,7 +74,9 @@ class Recording:
         for item in heapq.merge(*tracks, key=lambda item: item.t):
             reached_s = item.t
             yield item
-        if self.duration_s and reached_s < self.duration_s - SHORTFALL_S:
+        if jumped_s := self._timeline.jumped_s:
+            self.warnings.append(f"The clock in {self.path} jumps by {jumped_s:.0f} s. Its times leave that out.")
+        if self.duration_s and reached_s + jumped_s < self.duration_s - SHORTFALL_S:
             self.warnings.append(
                 f"{self.path} is cut short: it was read as far as it goes, {reached_s:.1f} of {self.duration_s:.1f} s."
             )
@@ -90,7 +94,10 @@ def read_sound(path: Path) -> Iterator[Sound]:
 
 def stills(path: Path, count: int) -> Iterator[Frame]:
     """Up to `count` frames spread over a video, from its first on. A long video's are keyframes, which are quick."""
-    Recording(path).close()  # refuses what is no video
+    yield from _one_way_up(_stills(path, count), _first_frame(path))
+
+
+def _stills(path: Path, count: int) -> Iterator[Frame]:
     with _open(path, "video") as container:
         keyframes = [packet.is_keyframe for packet in _packets(container, _pictures(container, path)) if packet.size]
     with _open(path, "video") as container:
@@ -98,8 +105,12 @@ def stills(path: Path, count: int) -> Iterator[Frame]:
         if sum(keyframes) < count / 2:
             yield from _spread(_frames(container, pictures), len(keyframes), count)
             return
-        for packet in _spread((p for p in _packets(container, pictures) if p.is_keyframe), sum(keyframes), count):
-            yield from pictures.decode_alone(packet)
+        chosen = set(_spread((n for n, is_keyframe in enumerate(keyframes) if is_keyframe), sum(keyframes), count))
+        for number, packet in enumerate(islice((p for p in _packets(container, pictures) if p.size), max(chosen) + 1)):
+            if number in chosen:
+                yield from pictures.decode_alone(packet)
+            else:
+                pictures.place(packet)
 
 
 def still_at(path: Path, t: float) -> Frame:
@@ -108,9 +119,20 @@ def still_at(path: Path, t: float) -> Frame:
         pictures = _pictures(container, path)
         container.seek(max(container.start_time or 0, 0) + round(t * av.time_base))
         if frame := _last_until(t, _frames(container, pictures)):
-            return frame
+            return next(_one_way_up(iter([frame]), _first_frame(path)))
     with Recording(path) as recording:  # some formats cannot seek, and some overshoot
         return _last_until(t, (item for item in recording if isinstance(item, Frame))) or recording.first_frame
+
+
+def _first_frame(path: Path) -> Frame:
+    with Recording(path) as recording:
+        return recording.first_frame
+
+
+def _one_way_up(frames: Iterator[Frame], first: Frame) -> Iterator[Frame]:
+    turns = TurnUndoer()
+    turns.undo(first, first.size_wh)
+    return (turns.undo(frame, first.size_wh) for frame in frames)
 
 
 def _last_until(t: float, frames: Iterator[Frame]) -> Frame | None:
@@ -122,8 +144,8 @@ def _spread(items: Iterator[_Item], total: int, count: int) -> Iterator[_Item]:
     return (item for number, item in enumerate(islice(items, max(chosen) + 1)) if number in chosen)
 
 
-def _pictures(container: InputContainer, path: Path) -> PictureTrack:
-    pictures = picture_track(container, _timeline(container), str(path))
+def _pictures(container: InputContainer, path: Path, timeline: FileTimeline | None = None) -> PictureTrack:
+    pictures = picture_track(container, timeline or _timeline(container), str(path))
     if pictures is None:
         raise RefereeError(f"{path} has no picture that can be read. Name a video, such as an MP4.")
     return pictures
@@ -152,8 +174,8 @@ def _duration_s(container: InputContainer, video: av.VideoStream) -> float | Non
 
 
 def _timeline(container: InputContainer) -> FileTimeline:
-    # A start before zero is only an audio encoder's run-up.
-    return FileTimeline(max(container.start_time or 0, 0) / av.time_base)
+    origin_s = max(container.start_time or 0, 0) / av.time_base  # a start before zero is an audio encoder's run-up
+    return FileTimeline(origin_s, may_jump=av.format.Flags.ts_discont in av.format.Flags(container.format.flags))
 
 
 def _open(path: Path, what: str) -> InputContainer:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from typing import Any, TypeVar
 
 import av
@@ -29,7 +30,7 @@ _Stream = TypeVar("_Stream", av.VideoStream, av.AudioStream)
 
 
 class PictureTrack:
-    """Video packets in, frames out. `damaged_at` is the time of the first packet that could not be decoded."""
+    """Video packets in, frames out. `damaged_at` is the time of the first packet that was not whole."""
 
     def __init__(self, stream: av.VideoStream, timeline: Timeline, name: str) -> None:
         self.stream = stream
@@ -46,9 +47,9 @@ class PictureTrack:
 
     def decode(self, packet: av.Packet[av.VideoStream]) -> Iterator[Frame]:
         if packet.size:
-            stamp = packet.pts if packet.pts is not None and self._has_showing_times() else packet.dts
-            self._stamp_s = self._stamp_s + self._step_s if stamp is None else self._seconds(stamp)
-            t = self._timeline.place(self._stamp_s)
+            t = self.place(packet)
+            if packet.is_corrupt:
+                self._note_damage()
             if self.coding and self.coding.codec == JPEG:
                 yield from self._keep_as_jpeg(t, bytes(packet), self.coding)
                 return
@@ -60,11 +61,20 @@ class PictureTrack:
             self._note_damage()
             return
         for picture in pictures:
+            if picture.is_corrupt:
+                self._note_damage()
             coding = self._describe(picture)
             if coding.codec == JPEG:  # the first one is decoded only to learn the file's rotation
                 yield from self._keep_as_jpeg(self._due.pop()[0], bytes(packet), coding)
             else:
                 yield self._frame(picture, coding)
+
+    def place(self, packet: av.Packet[av.VideoStream]) -> float:
+        """When a packet is shown. One that is not decoded still comes here, or the step over it would be a jump."""
+        stamp = packet.pts if packet.pts is not None and self._has_showing_times() else packet.dts
+        self._stamp_s = self._stamp_s + self._step_s if stamp is None else self._seconds(stamp)
+        lead_s = 0 if stamp is None or packet.dts is None else self._seconds(stamp - packet.dts)
+        return self._timeline.place(self._stamp_s, lead_s)
 
     def decode_alone(self, keyframe: av.Packet[av.VideoStream]) -> list[Frame]:
         """The frame of a keyframe, without the packets before or after it. A damaged one gives no frame."""
@@ -86,8 +96,10 @@ class PictureTrack:
         if t is None or picture.pts is None or not self._has_showing_times():
             t = min((due for due, _ in self._due), default=self._t + self._step_s)
         self._due = [(due, pts) for due, pts in self._due if due > t]
-        packets = tuple(Packet(*unsent, coding) for unsent in self._unsent)
-        self._unsent.clear()
+        # A keyframe may begin pictures of another size, so it waits until its own picture has given their coding.
+        ready = list(takewhile(lambda unsent: not (unsent[2] and unsent[0] > t), self._unsent))
+        del self._unsent[: len(ready)]
+        packets = tuple(Packet(*unsent, coding) for unsent in ready)
         return lazy_frame(self._advance(t), coding, partial(to_image, picture, coding), packets)
 
     def _describe(self, picture: av.VideoFrame) -> Coding:

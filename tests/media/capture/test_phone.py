@@ -3,6 +3,7 @@ from itertools import takewhile
 import numpy as np
 import pytest
 
+from referee.errors import RefereeError
 from referee.media.capture.phone import Batch, OtherPhoneError, PhoneFeed
 from referee.media.decode.pictures import encode_jpeg
 from referee.media.frames import Outage
@@ -62,3 +63,19 @@ def test_a_second_phone_must_take_over_before_it_is_believed():
 
 def test_until_the_phone_sends_the_tv_is_told_what_to_do():
     assert "scan the code" in next(iter(PhoneFeed())).reason
+
+
+@pytest.mark.parametrize("jump_s", [30, -30, -2])
+def test_a_jump_of_the_phones_clock_costs_no_picture(jump_s):
+    phone, times = Phone(), np.arange(20) / 10
+    for t in times:
+        phone.send(t, ahead_s=PAGE_OPEN_S + jump_s * (t > 0.75))
+    items = phone.received()
+    assert [frame.t for frame in frames_of(items)] == pytest.approx(times, abs=0.002)
+    assert beep_onsets(sounds_of(items)) == pytest.approx([0.5, 1.5], abs=0.005)
+
+
+def test_a_picture_that_is_only_a_strip_is_refused():
+    strip = encode_jpeg(np.zeros((16, 65000, 3), np.uint8))
+    with pytest.raises(RefereeError, match="65000 x 16, too narrow"):
+        PhoneFeed().receive(Batch("kitchen", 1, [(1, strip)], [], 48_000))
