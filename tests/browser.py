@@ -1,6 +1,5 @@
 """A real Chromium for the tests of the pages. Import the fixtures into a conftest."""
 
-import re
 import shutil
 from contextlib import suppress
 
@@ -19,8 +18,6 @@ QUIET = (
     "--disable-quic",
     "--no-first-run",
 )
-# These are served only while they are on the TV, so one that is being fetched just as the scene changes is refused.
-TV_MEDIA = re.compile(r"status of 404 .*/tv/(signals|winning-call|replay)")
 
 expect.set_options(timeout=30_000)  # a busy machine must not fail a test
 
@@ -53,7 +50,7 @@ def open_page(browser):
 
     def open_(url, size=TV, expected=(), **context_options):
         def note(text):
-            if not (TV_MEDIA.search(text) or any(part in text for part in expected)):
+            if not any(part in text for part in expected):
                 errors.append(text)
 
         def note_console(message):

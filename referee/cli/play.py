@@ -41,7 +41,7 @@ def play(
     no_browser: NoBrowserOption = False,
     speech_model: SpeechModelOption = None,
 ) -> None:
-    """Referee a table, going on with the last game if it is unfinished."""
+    """Referee a table, going on with the last game."""
     from referee.cards.deck.file import read_deck
     from referee.hearing.model import load_speech_model
     from referee.pipeline.equipment import Equipment, EquipmentOptions

@@ -28,7 +28,7 @@ class Server:
     """Binds at once, so that a busy port is known before anything else starts. Port 0 takes any free one."""
 
     def __init__(self, runtime: Runtime, equipment: Equipment, port: int = DEFAULT_PORT, lan: bool = False) -> None:
-        listening = _listen(port, lan)
+        listening = listen_on(port, lan)
         self.network = Network(listening.getsockname()[1], lan, self._rebind)
         self.app = create_app(runtime, equipment, self.network)
         self.url = f"http://127.0.0.1:{self.network.port}/"
@@ -58,7 +58,7 @@ class Server:
                 raise
 
     def _serve_plainly(self, lan: bool) -> None:
-        self._plain = Listener(self.app, _listen(self.network.port, lan))
+        self._plain = Listener(self.app, listen_on(self.network.port, lan))
         self._plain.start()
 
     def _serve_securely(self, on: bool) -> None:
@@ -73,8 +73,8 @@ class Server:
         """On the next port if that is free, where a phone that was the camera before a restart will look for it."""
         for port in (self.network.port + 1, 0):
             try:
-                certificate = _certificate(self._folder)
-                listener = Listener(self.app, _listen(port, lan=True), certificate)
+                certificate = certificate_in(self._folder)
+                listener = Listener(self.app, listen_on(port, lan=True), certificate)
             except (OSError, RefereeError) as error:
                 problem = error
             else:
@@ -84,7 +84,7 @@ class Server:
         return None
 
 
-def _certificate(folder: Path) -> tuple[Path, Path]:
+def certificate_in(folder: Path) -> tuple[Path, Path]:
     """The certificate and its key. They are kept, since a phone remembers the one that it was told to accept."""
     certificate, key = folder / "https.crt", folder / "https.key"
     try:
@@ -95,7 +95,7 @@ def _certificate(folder: Path) -> tuple[Path, Path]:
     return certificate, key
 
 
-def _listen(port: int, lan: bool) -> socket.socket:
+def listen_on(port: int, lan: bool) -> socket.socket:
     if not 0 <= port <= 65535:
         raise RefereeError(f"There is no port {port}. Give --port a number from 1024 to 65535.")
     try:

@@ -40,14 +40,14 @@ def test_the_lan_is_off_until_it_is_switched_on_and_the_switch_is_answered(store
 
 
 def test_if_the_lan_cannot_be_opened_loopback_goes_on(store, server, monkeypatch):
-    listen = serve._listen
+    listen = serve.listen_on
 
     def loopback_only(port, lan):
         if lan:
             raise RefereeError("Port is in use.")
         return listen(port, lan)
 
-    monkeypatch.setattr(serve, "_listen", loopback_only)
+    monkeypatch.setattr(serve, "listen_on", loopback_only)
     with connect(server) as connection:
         assert "in use" in fetch(connection, "/api/lan", {"on": True})["error"]
     with connect(server) as connection:

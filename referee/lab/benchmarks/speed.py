@@ -60,11 +60,15 @@ def memory(game: GameFolder = DEMO, times: Annotated[int, typer.Option(min=1)] =
 
 
 def screens() -> None:
-    """Time the scoreboard with one stored game and a thousand, and with one screen open and twenty."""
+    """Time the scoreboard with many games and screens, and a camera phone beside idle and slow connections."""
     from referee.lab.benchmarks.screens import poll_times_s
+    from referee.lab.benchmarks.slow_clients import post_times_s
 
     for games, open_screens in ((1, 1), (1000, 1), (1000, 20)):
         typer.echo(f"{games:4} games, {open_screens:2} screens: {_spread(poll_times_s(games, open_screens))}")
+    for idle, slow in ((0, 0), (60, 0), (0, 60)):
+        times_s = post_times_s(idle, slow)
+        typer.echo(f"A phone's post, {idle:2} idle and {slow:2} slow: {_spread(times_s)}, at most {max(times_s):.2f} s")
 
 
 def _spread(times_s: list[float]) -> str:
