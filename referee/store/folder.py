@@ -68,7 +68,8 @@ class Store:
             return read(path) if path.exists() else None
         except NewerFormatError:
             raise
-        except RefereeError:
+        except RefereeError as error:
+            log.warning("%s", error)  # it names a path, so it is not for the TV
             kept = set_aside(path)
             self._report(path, f"The saved {what} could not be read, and is kept as {kept.name}. {advice}")
             return None

@@ -167,6 +167,12 @@ def test_lost_settings_allow_the_clips_that_are_there(folder):
         assert store.settings.clips_mb == 2003
 
 
+def test_a_slip_in_the_settings_is_named_with_its_line(folder, caplog):
+    (folder / "settings.json").write_text('{\n"clips_mb": 9 000\n}')
+    with Store(folder):
+        assert "line 2" in caplog.text
+
+
 def test_on_a_full_disk_a_setting_spends_the_reserve(store, monkeypatch):
     def fsync(_):
         if (store.folder / "reserve").exists():
