@@ -15,7 +15,7 @@ WINDOWS_WAITS_S = 5  # after its console is closed, Windows gives a process this
 def close_like_ctrl_c() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if sys.platform == "win32":
-        ctypes.windll.kernel32.SetConsoleCtrlHandler(_console_event, True)
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(_CONSOLE_HANDLER, True)
     elif signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as it is under `nohup`
         signal.signal(signal.SIGHUP, _hung_up)
 
@@ -25,12 +25,13 @@ def _hung_up(number: int, _: object) -> None:
     raise KeyboardInterrupt
 
 
-if sys.platform == "win32":
+def _console_event(event: int) -> bool:
+    """Runs on a thread of its own. Windows ends the process when this returns, so it waits for the main thread."""
+    if event == CTRL_CLOSE_EVENT:
+        interrupt_main()
+        time.sleep(WINDOWS_WAITS_S)
+    return False
 
-    @ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)
-    def _console_event(event: int) -> bool:
-        """Runs on a thread of its own. Windows ends the process when this returns, so it waits for the main thread."""
-        if event == CTRL_CLOSE_EVENT:
-            interrupt_main()
-            time.sleep(WINDOWS_WAITS_S)
-        return False
+
+if sys.platform == "win32":
+    _CONSOLE_HANDLER = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)(_console_event)  # it must never be freed

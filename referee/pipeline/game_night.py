@@ -8,7 +8,7 @@ from referee.errors import RefereeError
 from referee.game import actions
 from referee.game.events import Names
 from referee.game.next_game import pass_the_deal
-from referee.game.state import Game
+from referee.game.state import Game, Round
 from referee.pipeline.clock import Clock
 from referee.pipeline.scorekeeper import Scorekeeper
 from referee.pipeline.seating import Seating
@@ -114,7 +114,7 @@ class GameNight:
 
     def _follow(self, before: Game, after: Game) -> None:
         if after.settled and not before.settled:
-            while self._keeper.game.settled and self._keeper.game.spare_rounds:
+            while self._keeper.game.settled and any(map(_has_begun, self._keeper.game.spare_rounds)):
                 self._hand_on()
 
     def _hand_on(self) -> None:
@@ -132,3 +132,8 @@ class GameNight:
     @property
     def _next_origin(self) -> Origin:
         return Origin.PRACTICE if self._keeper.practising else self.origin
+
+
+def _has_begun(round_: Round) -> bool:
+    """A round that is no more than a countdown is not worth taking the winner's screen down for."""
+    return round_.watched or bool(round_.calls) or not round_.in_play

@@ -6,13 +6,13 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from referee.errors import RefereeError
-from referee.game.events import Names
+from referee.game.events import MAX_NAME_LENGTH, Names
 from referee.game.seats import Seat, Team
 from referee.game.state import Game
 from referee.server.context import display, game_night, practice, scorekeeper, settings
 from referee.server.control.taps import game_on_the_tv
 from referee.server.forms import Form, Tap, parse
-from referee.store.settings import MAX_NAME_LENGTH, Name
+from referee.store.settings import Name
 
 blueprint = Blueprint("game_night", __name__)
 

@@ -79,3 +79,11 @@ def test_a_whole_game_that_was_played_meanwhile_is_a_game_of_its_own(runtime, sc
     rule(runtime, PLUG_FOR_EAST, PLUG_FOR_EAST, PLUG_FOR_NORTH)
     client.post("/review/1/3/end", json={"finding": "upheld"})
     assert [plugs(scorekeeper.load(game_id)) for game_id in (1, 2, 3)] == [[3, 0], [1, 3], [1, 0]]
+
+
+def test_a_countdown_alone_leaves_the_winners_on_the_tv(runtime, scorekeeper, client):
+    rule(runtime, PLUG_FOR_NORTH, PLUG_FOR_NORTH)
+    ask(runtime, ev.Reason.WHOSE_HAND, PLUG_FOR_NORTH, PLUG_FOR_EAST)
+    client.post("/api/countdown")
+    client.post("/api/answer", json={"round": 3, "choice": 0})
+    assert (scorekeeper.game_id, scorekeeper.game.settled) == (1, True)
