@@ -150,7 +150,7 @@ class Games:
             with suppress(DamagedError):
                 game = self.load(info.id)
                 was_played = info.active_at > info.began_at and not game.log
-                if was_played or (info.finished and not game.score.winner):
+                if was_played or (info.finished and not (game.score.winner or game.damaged)):
                     lost = (info.id, len(game.log), self.begin_recording("unknown"), Lost.name, '{"t": 0}')
                     self._db.write("INSERT INTO events VALUES (?, ?, ?, ?, ?)", *lost)
                 elif game.score.winner and not info.finished:

@@ -50,6 +50,8 @@ def rescue_database(path: Path) -> Path:
                 migrate(sound)
                 for row in _readable_rows(path):
                     _restore(sound, row)
+                lost = """INSERT OR IGNORE INTO events VALUES (?, ?, 0, 'lost', '{"t": 0}')"""
+                sound.executemany(lost, _last_positions(path))
                 sound.executescript(_MEND)
         except sqlite3.Error as error:
             raise RefereeError(f"{path} is damaged, and saving what is left of it failed: {error}.") from error
@@ -75,6 +77,15 @@ def _restore(sound: sqlite3.Connection, row: Row) -> None:
             won_at = active_at * bool(finished) if won_at is None else won_at
             values = (rowid, origin, began_at, active_at, finished, disputed, chosen, won_at)
             sound.execute("INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
+
+
+def _last_positions(damaged: Path) -> list[Row]:
+    """Where each game's log ends, by the index of events. It tells of a lost ending, which leaves no hole."""
+    with closing(sqlite3.connect(damaged)) as connection:
+        try:
+            return connection.execute("SELECT game, max(position) FROM events GROUP BY game").fetchall()
+        except sqlite3.DatabaseError:
+            return []
 
 
 def _readable_rows(damaged: Path) -> Iterator[Row]:

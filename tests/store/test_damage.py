@@ -111,12 +111,14 @@ def test_a_database_of_format_2_shows_all_that_can_be_read_and_says_what_is_miss
         old.execute("INSERT INTO games SELECT id, origin, began_at, active_at, finished, 0, chosen FROM newer.games")
         for table in ("recordings", "events"):
             old.execute(f"INSERT INTO {table} SELECT * FROM newer.{table}")
+        lengths = dict(old.execute("SELECT game, count(*) FROM main.events GROUP BY game"))
     partly_read = 0
     for store in zero_each_page(folder):
         games = {info.id: store.games.load(info.id) for info in store.games.every()}
         assert len(games) == GAMES
-        for game_id, game in list(games.items())[:-1]:
-            assert game.score.plugs(Team.NORTH_SOUTH) == 3 or game.damaged
+        for game_id, game in games.items():
+            assert len(game.log) == lengths[game_id]
+            assert game.score.plugs(Team.NORTH_SOUTH) == (1 if game_id == GAMES else 3) or game.damaged
             assert game.damaged == (str(game_id) in store.damage["games.sqlite"].partition("Part of game")[2])
             partly_read += game.damaged and bool(game.score.plugs(Team.NORTH_SOUTH))
     assert partly_read
