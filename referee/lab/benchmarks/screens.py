@@ -66,6 +66,7 @@ def poll_times_s(stored_games: int, screens: int) -> list[float]:
         for _ in range(stored_games - 1):
             store.games.append(store.games.begin(Origin.PLAY), recording, Game(), won.log)
         runtime = Runtime(store, Origin.PLAY)
+        runtime.game_night.new_game()  # the winner's screen would tally all the stored games as tonight's
         with open_screens(runtime, Equipment(runtime, EquipmentOptions()), screens) as polls:
             time.sleep(WATCH_S)
     return [poll.ended - poll.began for poll in polls]
