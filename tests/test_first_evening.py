@@ -48,15 +48,16 @@ def test_from_an_empty_folder_to_a_ruling_in_three_taps_and_on_to_overturning_it
     see(team.get_by_label("1 of 3 plugs"))
 
     see(phone.get_by_text("Upstairs had four yellow bulbs"))  # a tap on a screen that is out of date is refused
-    phone.get_by_role("button", name="Dispute").click()
-    see(tv.get_by_text("Disputed!"))
-    phone.locator(".banner.dispute").get_by_role("link").click()
+    phone.get_by_role("button", name="Watch again").click()
+    see(tv.locator(".replay.ready"))
+    see(tv.locator(".notes .past").get_by_text("North's cards came out"))
+    phone.get_by_role("link", name="Look closer").click()
     see(phone.get_by_role("button", name="Hand", exact=True))
     see(phone.locator("#player.ready"))
     press(phone, "Play")
     phone.wait_for_function("() => document.querySelector('video').currentTime > 0.5", timeout=PATIENCE_MS)
 
-    phone.get_by_role("button", name="Overturn").click()
+    phone.get_by_role("button", name="Fix it").click()
     phone.get_by_text("Not four of a kind").click()
     press(phone, "Rule again")
     see(team.get_by_label("1 of 3 broken bulbs"))

@@ -13,6 +13,7 @@ import typer
 
 from referee.cli.cards import cards, learn
 from referee.cli.gestures import gestures
+from referee.cli.highlights import highlights
 from referee.cli.judge import judge
 from referee.cli.listen import listen
 from referee.cli.play import demo, play
@@ -29,7 +30,7 @@ from referee.lab.benchmarks.speed import live, memory, screens, speed
 FAMILY, FILES, LAB = "Playing", "Looking at photos and recordings", "The lab: for working on the referee"
 
 app = typer.Typer(add_completion=False)
-for command in (play, demo, judge, report):
+for command in (play, demo, judge, highlights, report):
     app.command(rich_help_panel=FAMILY)(command)
 for tool in (cards, track, gestures, listen):
     app.command(rich_help_panel=FILES)(tool)

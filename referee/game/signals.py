@@ -45,6 +45,11 @@ def likeliest_signal(game: Game, team: Team) -> Signal | None:
     return min(likely, key=lambda signal: signal.chance, default=None)
 
 
+def calls_on(game: Game, team: Team) -> int:
+    """How many rounds ended with `team` calling "Lights on!"."""
+    return sum(_lead_up(round_, team) is not None for round_ in game.rounds)
+
+
 def _lead_up(round_: Round, team: Team) -> list[Gesture] | None:
     """What the shown player did just before `team` called "on". None if it made no such call."""
     reading = round_.reading

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 
 from referee.game import events as ev
 from referee.game.decks import BOX, DeckSpec
 from referee.game.events import Finding, Names, NoScore, Outcome, Question, Reading, Reason
 from referee.game.round import Round
-from referee.game.rules import BUBBLE, Award, Call, Verdict
+from referee.game.rules import BUBBLE, HAND_SIZE, Award, Call, HouseRules, Verdict, is_set
 from referee.game.state import Game
 
 _NUMBERS = {1: "one", 2: "two", 3: "three", 4: "four"}
@@ -63,9 +64,17 @@ def win_words(game: Game) -> str | None:
     return f"Three {_card_words(card, game.names, plural=True)}" if card else None
 
 
+def believed_cards(reading: Reading) -> ev.Cards:
+    """A reading's cards, or none if the table's answer shows that the referee misread them."""
+    if len(reading.cards) != HAND_SIZE:
+        return reading.cards
+    possible = {is_set(reading.cards, HouseRules(wild_bubbles=wild)) for wild in (False, True)}
+    return reading.cards if possible & {reading.has_set, None} else ()
+
+
 def reason_words(reading: Reading, names: Names, deck: DeckSpec = BOX) -> str:
     """Why a round ended as it did, such as "North had four red bulbs. Caught!"."""
-    player = names.player(reading.shown_by)
+    player, reading = names.player(reading.shown_by), replace(reading, cards=believed_cards(reading))
     if reading.has_set:
         cheer = "The signal worked!" if reading.call is Call.ON else "Caught!"
         return f"{player} had {_set_words(reading, deck)}. {cheer}"
@@ -81,15 +90,19 @@ def question_words(question: Question, names: Names) -> str:
     return _QUESTIONS[question.reason].format(player=player, round=question.round)
 
 
-def asked_call_words(question: Question) -> str | None:
-    """The call that every answer takes for granted, since the answers' labels leave it out."""
-    calls = {reading.call for reading in question.readings}
-    if len(calls) != 1 or question.reason is Reason.UNDONE:
-        return None
-    return f"The call was “{call_words(calls.pop())}”"
+def asked_call(round_: Round) -> Call | None:
+    """The call that every answer to a round's question takes for granted, if somebody surely made it."""
+    question, made = round_.question, {call.call for call in round_.calls if call.sure}
+    assumed = {r.call for r in question.readings} if question and question.reason is not Reason.UNDONE else set()
+    return assumed.pop() if len(assumed) == 1 and assumed <= made else None
 
 
-def answer_words(question: Question, answer: Outcome, names: Names) -> str:
+def asked_call_words(round_: Round) -> str | None:
+    call = asked_call(round_)
+    return f"The call was “{call_words(call)}”" if call else None
+
+
+def answer_words(question: Question, answer: Outcome, names: Names, call_is_known: bool = True) -> str:
     """A short label that says only what sets `answer` apart from the question's other answers."""
     if isinstance(answer, NoScore):
         return _NO_SCORE[answer]
@@ -97,7 +110,7 @@ def answer_words(question: Question, answer: Outcome, names: Names) -> str:
         return f"It was right: {_card_words(answer.verdict, names)}"
     readings = question.readings
     parts = []
-    if len({other.call for other in readings}) > 1:
+    if len({other.call for other in readings}) > 1 or not call_is_known:
         parts.append(call_words(answer.call))
     if question.reason is Reason.WHOSE_HAND and len({other.has_set for other in readings}) == 1:
         return " ".join([*parts, f"{names.player(answer.shown_by)}'s"])

@@ -35,6 +35,12 @@ class Runtime:
         if origin is Origin.PLAY:
             self.scorekeeper.followers.append(self._mute_for_speech)
 
+    @property
+    def shown_until(self) -> float:
+        """The time that the screens have got to, which is earlier than the clock's while the referee is behind."""
+        judged_until = self.recent.judged_until if self.status.behind else None
+        return self.clock.now() if judged_until is None else judged_until
+
     def begin_recording(self, source: str, now: Callable[[], float], script: Script = ()) -> None:
         """From here on, everything is timed by `now`, and whatever was timed by the last clock is forgotten."""
         with self.scorekeeper.lock:

@@ -9,7 +9,10 @@ from referee.game import events as ev
 from referee.game.events import Finding, NoScore, Reading, Reason
 from referee.game.rules import Call, HouseRules
 from referee.game.seats import Seat
+from referee.game.steps import Said
 from referee.media.decode.pictures import encode_jpeg
+from referee.replay.programme import direct
+from referee.server.scoreboard.display import Asking, Replay, Subject
 from tests.server.review import review_games
 
 REDS = ("red",) * 4
@@ -123,8 +126,28 @@ def voided(runtime, display):
     runtime.scorekeeper.act(actions.void)
 
 
-def question(runtime, display):
+def unsure_call(runtime, display):
     watching(runtime, display)
+    runtime.calls.hear(runtime.clock.now(), Call.OFF, sure=False)
+
+
+def fixing(runtime, display):
+    disputed(runtime, display)
+    display.asking = Asking(runtime.scorekeeper.game_id, 3, Said(fixing=True, call=Call.ON))
+
+
+def replay(runtime, display):
+    """With as much to say as a replay ever has."""
+    watching(runtime, display)
+    swaps = [ev.Swap(9, 4, seat, "red", "blue", 8.2 + n) for n, seat in enumerate(Seat)]
+    hand = ev.HandSeen((0.4, 0.1, 0.6, 0.3), 12, 13)
+    add(runtime, *swaps, ev.Called(10, 4, Call.ON), ev.Ruling(13, 4, BROKEN_FOR_WEST, hand=hand), ev.Disputed(14, 4))
+    programme = direct(runtime.scorekeeper.game, 4, (7.5, 14), 7.5, None)
+    display.show(Replay(None, "Round 4", subject=Subject(runtime.scorekeeper.game_id, 4), programme=programme))
+
+
+def question(runtime, display):
+    call(runtime, display)
     answers = [Reading(Call.ON, Seat.EAST, has_set, ("red", "red", None, "red")) for has_set in (True, False)]
     ask(runtime, Reason.UNCLEAR_HAND, *answers, NoScore.REPLAY)
 
@@ -135,7 +158,8 @@ def tie(runtime, display):
 
 
 def ten_answers(runtime, display):
-    watching(runtime, display)
+    hint(runtime, display)
+    runtime.status.hint = None
     answers = [Reading(Call.OFF, seat, has_set) for seat, has_set in product(Seat, (True, False))]
     ask(runtime, Reason.NO_HAND, *answers, NoScore.PLAY_ON, NoScore.REPLAY)
 
@@ -231,20 +255,23 @@ SITUATIONS = {
     hint: "Spread them out",
     ruling: "had four red bulbs. The signal worked!",
     contradicted: "does not match the swaps",
-    disputed: "Disputed! Watch round 3",
+    disputed: "Round 3 is disputed",
     overturned: "overturned on review",
+    unsure_call: "Was that a call?",
+    fixing: "Fixing round 3",
+    replay: "after the call",
     voided: "No score this round",
-    question: "Are they four of a kind?",
-    tie: "Hear it again under Review",
+    question: "Four of a kind?",
+    tie: "Which call came first?",
     ten_answers: "Who showed",
     earlier_question: "Still open: round 4",
     provisional: "unless an answer changes it",
     winner: "The winners!",
     game_night: "Tonight:",
     disputed_win: "unless the dispute changes it",
-    undone: "The result of round 3 was undone",
+    undone: "That result was undone",
     whose_hand: "Move your fingers",
-    earlier_ten_answers: "The call was “Lights off!”",
+    earlier_ten_answers: "Who showed?",
     signals: "Touching an ear",
     trouble: "Check its cable",
     resume: "Carry on with this game?",

@@ -8,10 +8,12 @@ from playwright.sync_api import expect
 from referee.assets import DEMO, WEB
 from referee.game import Call, Seat, Team, actions
 from referee.pipeline.status import Status
+from referee.server.scoreboard.display import Replay
 from referee.server.serve import Server
 from referee.store.settings import MAX_NAME_LENGTH
 from tests.browser import PHONE
 from tests.server import situations
+from tests.server.review import review_games
 from tests.server.situations import PLUG_FOR_NORTH, SITUATIONS, rule
 
 SPILLS = """() => [...document.querySelectorAll('main :not(svg *)')].filter(element => {
@@ -19,10 +21,11 @@ SPILLS = """() => [...document.querySelectorAll('main :not(svg *)')].filter(elem
     const frame = (element.parentNode.closest('[data-fit]') || document.documentElement).getBoundingClientRect();
     const sideways = box.left < frame.left - 2 || box.right > frame.right + 2;
     const upright = getComputedStyle(element).display != 'inline' && !element.matches('svg');
-    return box.width && (sideways || upright && (box.top < frame.top - 2 || box.bottom > frame.bottom + 2));
+    if (!box.width || element.closest('.stage, .notes li:not(.past)')) return false;
+    return (sideways || upright && (box.top < frame.top - 2 || box.bottom > frame.bottom + 2));
 }).map(element => element.outerHTML.slice(0, 80))"""
 PICTURES_LOADED = """() => [...document.querySelectorAll('main img, main video')]
-    .every(element => element.naturalWidth || element.videoWidth)"""
+    .every(element => element.hidden || element.naturalWidth || element.videoWidth)"""
 COUNT_CHIMES = """() => {
     window.chimes = 0;
     const start = OscillatorNode.prototype.start;
@@ -109,6 +112,7 @@ def test_a_phone_keeps_score_and_the_tv_follows(server, open_page):
     expect(plugs(phone)).to_have_count(1)
     expect(phone.locator(".hand-picked button")).to_have_count(0)
 
+    phone.get_by_role("button", name="Fix it").click()
     phone.get_by_text("Correct the score").click()
     phone.locator("[data-count='east-west plug']").get_by_role("button", name="3").click()
     expect(tv.locator(".scene.winner h1")).to_have_text("East & West")
@@ -147,8 +151,8 @@ def test_the_second_half_of_a_double_tap_does_not_press_what_moved_under_it(scor
     spot = phone.get_by_role("button", name="Score it").bounding_box()
     x, y = spot["x"] + 30, spot["y"] + 20
     phone.mouse.click(x, y)
-    void = phone.get_by_role("button", name="Void round 1, with its broken bulb")
-    void.evaluate(f"button => Object.assign(button.style, {{position: 'fixed', left: '{x - 9}px', top: '{y - 9}px'}})")
+    undo = phone.get_by_role("button", name="Undo broken bulb")
+    undo.evaluate(f"button => Object.assign(button.style, {{position: 'fixed', left: '{x - 9}px', top: '{y - 9}px'}})")
     phone.mouse.click(x, y)
     phone.keyboard.press("d")
     expect(phone.locator("#toast")).to_have_text("Done: round 1 disputed.")
@@ -197,20 +201,64 @@ def test_the_laptops_keys_run_the_tv(runtime, display, server, open_page):
         expect(tv.locator(".scene")).to_contain_text(words)
 
     situations.ten_answers(runtime, display)
-    expect(tv.locator(".answer")).to_have_count(10)
-    tv.keyboard.press("0")
+    expect(tv.locator(".answer")).to_have_count(4)
+    tv.keyboard.press("6")
     expect(tv.locator(".scene")).to_contain_text("Play the round again")
     expect(tv.locator(".answer")).to_have_count(0)
-
-    situations.earlier_ten_answers(runtime, display)
-    expect(tv.locator(".earlier .answer")).to_have_count(10)
-    tv.keyboard.press("7")
-    expect(tv.locator(".scene")).to_contain_text("West had four of a kind. Caught!")
 
     tv.keyboard.press("p")
     expect(tv.get_by_role("button", name="Open to the home network")).to_be_visible()
     tv.keyboard.press("Escape")
     expect(tv.locator("#pairing")).to_be_hidden()
+
+
+def test_a_question_is_asked_in_steps_that_the_tv_and_the_phone_share(runtime, display, server, open_page):
+    situations.ten_answers(runtime, display)
+    tv, phone = open_page(server.url), open_page(server.url + "control", PHONE)
+    phone.get_by_role("button", name="West", exact=True).click()
+    expect(tv.locator(".asked")).to_have_text("Four of a kind?")
+    tv.keyboard.press("b")
+    expect(phone.locator(".asked")).to_have_text("Who showed?")
+    expect(tv.locator(".asked")).to_have_text("Who showed?")
+    tv.keyboard.press("2")
+    expect(tv.locator(".scene .eyebrow")).to_have_text("“Lights off!” East's hand.")
+    phone.get_by_role("button", name="Yes").click()
+    expect(tv.locator(".scene")).to_contain_text("East had four of a kind. Caught!")
+
+
+def test_watch_again_plays_slows_and_ends_on_a_choice_and_the_phones_buttons_stay_put(runtime, server, open_page):
+    review_games.play_round(runtime)
+    review_games.keep_clip(runtime)
+    tv, phone = open_page(server.url), open_page(server.url + "control", PHONE)
+    tv.evaluate(
+        "document.addEventListener('ratechange', event => window.slowed ||= event.target.playbackRate < 1, true)"
+    )
+    places = [button.bounding_box() for button in phone.locator(".call, .three button").all()]
+    expect(tv.locator(".keys")).to_have_css("opacity", "0")
+    phone.get_by_role("button", name="Watch again").click()
+    expect(tv.locator(".notes")).to_contain_text("West's swap began 1.5 s before the call")
+    expect(tv.locator(".ending")).to_have_css("opacity", "1")
+    assert tv.evaluate("document.querySelector('.stage video').currentTime > 2.8 && window.slowed")
+    expect(phone.get_by_role("button", name="The ruling stands")).to_be_visible()
+    assert [button.bounding_box() for button in phone.locator(".call, .three button").all()] == places
+    for key, then in [("2", "What was the call?"), ("1", "Who showed?"), ("3", "Four of a kind?"), ("2", "overturned")]:
+        tv.keyboard.press(key)
+        expect(tv.locator(".scene")).to_contain_text(then)
+    expect(tv.locator(".scene")).to_contain_text("South did not have four of a kind")
+    tv.mouse.move(9, 9)
+    expect(tv.locator(".keys")).to_have_css("opacity", "1")
+
+
+def test_nothing_can_be_pressed_before_a_pages_scripts_have_run(server, open_page):
+    page, held = open_page(server.url + "review"), []
+    page.route("**/control.js", lambda route: held.append(route))
+    with page.expect_request("**/control.js"):
+        page.goto(server.url + "control", wait_until="commit")
+    expect(page.locator("#fix-it")).to_be_attached()
+    expect(page.locator("#fix-it")).to_be_hidden()
+    held[0].continue_()
+    page.get_by_role("button", name="Fix it").click()
+    expect(page.get_by_text("Correct the score")).to_be_visible()
 
 
 def test_a_double_tap_counts_once_even_if_the_page_redraws_between(runtime, scorekeeper, server, open_page):
@@ -221,7 +269,7 @@ def test_a_double_tap_counts_once_even_if_the_page_redraws_between(runtime, scor
     expect(plugs(phone)).to_have_count(1)
     phone.get_by_role("button", name="Undo").click()
     phone.get_by_role("button", name="Dispute round 1").click()
-    expect(phone.locator(".banner")).to_contain_text("Disputed!")
+    expect(phone.locator(".dispute")).to_contain_text("Round 1 is disputed")
     assert scorekeeper.game.score.plugs(Team.NORTH_SOUTH) == 1
 
 
@@ -257,7 +305,7 @@ def test_a_replay_on_the_tv_obeys_its_commands_and_outlasts_a_reload(display, se
     def video_is(condition):
         tv.wait_for_function(f"() => {{ const video = document.querySelector('video'); return video && {condition}; }}")
 
-    display.show_replay(DEMO / "game.mp4", "Round 1", position_s=2)
+    display.show(Replay(DEMO / "game.mp4", "Round 1", position_s=2))
     video_is("!video.paused && video.currentTime > 2")
     display.steer(playing=False, position_s=1.5, rate=0.25)
     video_is("video.paused && video.currentTime == 1.5 && video.playbackRate == 0.25")
@@ -285,7 +333,22 @@ def test_the_tv_says_when_it_is_disconnected_and_catches_up(runtime, equipment, 
         again.stop()
 
 
-@pytest.mark.parametrize("name", ["api.js", "sounds.js", "speech.js", "tv.js", "base.css", "tv.css", "tv-scenes.css"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "api.js",
+        "sounds.js",
+        "speech.js",
+        "tv.js",
+        "replay.js",
+        "seen.js",
+        "asking.css",
+        "tv-replay.css",
+        "base.css",
+        "tv.css",
+        "tv-scenes.css",
+    ],
+)
 def test_the_tv_needs_nothing_newer_than_es5_and_chromium_53(name):
     newer = {
         "js": r"=>|`|\.\.\.|\?\.|\?\?|\b(let|const|class|async|import|fetch|Promise)\b",

@@ -56,7 +56,18 @@
   function redrawn() {
     showSeat();
     fillInCall();
+    document.body.classList.toggle("sees", document.querySelector("[data-part=standing-call]").hasAttribute("data-sees"));
   }
+
+  /* While a camera reads the hands, the form for entering one is among the fixes too. */
+  function showFixes(shown) {
+    document.getElementById("fixes").hidden = !shown;
+    document.getElementById("fix-it").setAttribute("aria-expanded", shown);
+    document.body.classList.toggle("fixing", shown);
+  }
+
+  api.on("click", "#fix-it", function () { showFixes(document.getElementById("fixes").hidden); });
+  api.on("click", ".corrections button", function () { showFixes(false); });
 
   api.on("click", "#hand input", function (input) { input.setAttribute("data-chosen", ""); });
 

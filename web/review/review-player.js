@@ -35,8 +35,7 @@ export class Player {
     on("loadedmetadata", () => this.loaded());
     on("play pause seeking", () => this.draw());
     on("play pause seeked ratechange", () => this.steerTv());
-    on("play volumechange", () => this.warnOfSound());
-    setInterval(() => this.warnOfSound(), (OWN_SOUND_S - 1) * 1000);
+    warnOfSound(this.video);
     on("error", () => this.fail("This replay cannot be played here. Try downloading it."));
   }
 
@@ -103,7 +102,7 @@ export class Player {
     this.frameVideo();
   }
 
-  // Sizes and moves the video so that the zoomed part of it fills the screen, and puts each label on its part.
+  // Sizes and moves the video so that the zoomed part of it fills the screen.
   frameVideo() {
     const { videoWidth, videoHeight, parentElement: screen, style } = this.video;
     if (!videoWidth) return;
@@ -117,9 +116,6 @@ export class Player {
     const x = (screen.clientWidth - width * (left + right)) / 2;
     const y = (screen.clientHeight - height * (top + bottom)) / 2;
     Object.assign(style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
-    for (const label of screen.querySelectorAll(".label")) {
-      Object.assign(label.style, { left: `${x + label.dataset.left * width}px`, top: `${y}px` });
-    }
   }
 
   // A call's words stand to the left of its dot, where there is room for them.
@@ -139,9 +135,6 @@ export class Player {
       return sinceS >= 0 && sinceS < CAPTION_S;
     });
     for (const marker of this.markers) marker.classList.toggle("now", passed.includes(marker));
-    for (const label of this.root.querySelectorAll(".label")) {
-      label.classList.toggle("early", currentTime < label.dataset.from);
-    }
     setText(this.root.querySelector(".caption"), passed.map((marker) => marker.title).join(" · "));
     setText(this.root.querySelector("output"), `${currentTime.toFixed(2)} s`);
     this.root.style.setProperty("--now", Math.min(currentTime / this.lengthS, 1));
@@ -177,12 +170,6 @@ export class Player {
     if (this.onTv) this.sendToTv();
   }
 
-  // Or the referee would take a call in the replay for a new one.
-  warnOfSound() {
-    const { paused, muted, volume } = this.video;
-    if (!paused && !muted && volume) api.post("/api/own-sound", { seconds: OWN_SOUND_S }, null, () => {});
-  }
-
   setOnTv(clip) {
     this.onTv = this.video.muted = clip === this.root.dataset.clip; // two speakers out of step make an echo
     const button = this.root.querySelector(".to-tv");
@@ -196,6 +183,13 @@ export class Player {
       api.post("/api/replay/steer", this.motion, done, () => done(this.setOnTv(null)));
     }));
   }
+}
+
+// While a video plays aloud the referee is told so, or it would take a call in the video for a new one.
+export function warnOfSound(video) {
+  const warn = () => !video.paused && !video.muted && video.volume && api.post("/api/own-sound", { seconds: OWN_SOUND_S }, null, () => {});
+  for (const type of ["play", "volumechange"]) video.addEventListener(type, warn);
+  setInterval(warn, (OWN_SOUND_S - 1) * 1000);
 }
 
 // A click leaves the focus on one of the player's own buttons, which Enter still presses.

@@ -1,5 +1,5 @@
 // The list of games, and a round's page around its player.
-import { Player } from "./review-player.js";
+import { Player, warnOfSound } from "./review-player.js";
 
 const CASE_POLL_MS = 500;
 
@@ -17,7 +17,12 @@ api.on("click", "[data-delete]", (button) => {
 
 // Stamped as it opens, so that a decision made on another screen meanwhile is not silently replaced.
 let overturning = {};
-api.on("click", "[data-opens=overturn]", () => (overturning = api.stamped({ finding: "overturned" })));
+api.on("click", "[data-opens=overturn]", () => {
+  overturning = api.stamped({ finding: "overturned" });
+  const form = document.querySelector("#overturn form");
+  const unedited = form.cloneNode(true);
+  form.closest("dialog").addEventListener("close", () => form.replaceWith(unedited), { once: true });
+});
 
 api.on("submit", "#overturn form", (form, event) => {
   event.preventDefault();
@@ -29,6 +34,14 @@ api.on("submit", "#overturn form", (form, event) => {
     dialog.close();
     api.toast(problem);
   });
+});
+
+api.on("click", "[data-reveal]", (button) => api.post(button.dataset.reveal, {}, () => location.reload()));
+api.on("click", "[data-watch]", (button) => {
+  const video = document.querySelector("#highlights video");
+  [video.hidden, button.hidden] = [false, true];
+  warnOfSound(video);
+  video.play().catch(() => {}); // its own controls are there for a second try
 });
 
 api.on("submit", "#report form", (form) => form.closest("dialog").close());

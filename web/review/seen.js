@@ -3,7 +3,7 @@
 (function () {
   "use strict";
 
-  var COLOURS = { shown: "#ffd66b", centre: "#6fe3a3", ignored: "#c3ccd5" };
+  var COLOURS = { shown: "#ffd66b", centre: "#6fe3a3", ignored: "#c3ccd5", "north-south": "#ffd66b", "east-west": "#8fd0ff" };
   var INK = "#0b1b2b";
   var IDLE_MS = 250;
   var LIVE_MS = 250;
@@ -20,7 +20,7 @@
     var wanted = element && element.getAttribute("data-seen");
     if (element && element.nextSibling !== canvas) element.parentNode.insertBefore(canvas, element.nextSibling);
     if (wanted === url) return;
-    function take(answer) { if (wanted === url) moments = answer.moments; }
+    function take(answer) { if (wanted === url) moments = answer.moments || []; }
     if (stopPolling) stopPolling();
     url = wanted;
     moments = [];
@@ -107,9 +107,11 @@
   function drawWords(shape, points, size, box) {
     var xs = extent(points, 0);
     var ys = extent(points, 1);
-    if (!shape.text || xs[1] < box[0] || xs[0] > box[2] || ys[1] < box[1] || ys[0] > box[3]) return;
+    var out = Math.max(box[0] - xs[1], xs[0] - box[2], box[1] - ys[1], ys[0] - box[3]);
+    if (!shape.text || out > (shape.is === "seat" ? box[3] / 4 : 0)) return; // a name stays at the edge of the picture
     var x = (xs[0] + xs[1]) / 2;
     var small = Math.max(0.65 * size, Math.min(size, Math.min(xs[1] - xs[0], ys[1] - ys[0]) / 4));
+    if (shape.is === "seat") return label(shape.text, x, ys, 1.15 * size, shape.look, true, box);
     if (shape.is !== "caption") return label(shape.text, x, [ys[1] - small, ys[0] + small], small, shape.look, false, box);
     size *= shape.look === "shown" ? 1 : 0.8;
     var beside = [ys[1] + 0.8 * size, ys[0] - 0.8 * size, ys[1] + 2.2 * size, ys[0] - 2.2 * size];
@@ -118,7 +120,7 @@
 
   function draw(moment, at) {
     var density = window.devicePixelRatio || 1;
-    var size = Math.max(12, at.room[0] / 55);
+    var size = Math.max(12, at.room[0] / (document.body.classList.contains("tv") ? 34 : 55));
     function toScreen(point) { return [at.x + point[0] * at.width, at.y + point[1] * at.height]; }
     canvas.width = at.room[0] * density;
     canvas.height = at.room[1] * density;
@@ -128,21 +130,13 @@
     pen.textAlign = "center";
     pen.textBaseline = "middle";
     pen.lineJoin = "round";
-    (moment ? moment.views : []).forEach(function (view) {
-      var low = toScreen(view.box.slice(0, 2));
-      var high = toScreen(view.box.slice(2));
-      var box = [Math.max(low[0], 0), Math.max(low[1], 0), Math.min(high[0], at.room[0]), Math.min(high[1], at.room[1])];
-      if (box[2] - box[0] < 4 * size) return;
-      pen.save();
-      path([low, [high[0], low[1]], high, [low[0], high[1]]]);
-      pen.clip();
-      view.shapes.forEach(function (shape) {
-        (shape.is === "arm" ? drawArm : drawOutline.bind(null, shape))(shape.points.map(toScreen), size);
-      });
-      // The shapes that matter most come last, and get the first choice of room for their words.
-      view.shapes.slice().reverse().forEach(function (shape) { drawWords(shape, shape.points.map(toScreen), size, box); });
-      pen.restore();
+    var box = [0, 0, at.room[0], at.room[1]];
+    var shapes = moment ? moment.shapes : [];
+    shapes.forEach(function (shape) {
+      (shape.is === "arm" ? drawArm : drawOutline.bind(null, shape))(shape.points.map(toScreen), size);
     });
+    // The shapes that matter most come last, and get the first choice of room for their words.
+    shapes.slice().reverse().forEach(function (shape) { drawWords(shape, shape.points.map(toScreen), size, box); });
   }
 
   function tick() {

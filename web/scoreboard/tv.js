@@ -5,12 +5,12 @@
   var SHRINK = 0.95;
   var SMALLEST = 0.3;
   var PAIRING_POLL_MS = 2000;
+  var KEYS_MS = 5000;
   var main = document.querySelector("main");
   var pairing = document.getElementById("pairing");
   var lastSound = soundNow();
   var lastSpeech = speechNow();
-  var joinedLate = Boolean(replayVideo());
-  var lastCommand, stopPairing;
+  var keysTimer, stopPairing;
 
   function part(name) {
     return main.querySelector("[data-part=" + name + "]");
@@ -45,49 +45,18 @@
   /* Only a new decision is spoken, and not one that a reload or a new name brings up again. */
   function speak() {
     var now = speechNow();
-    if (!now.text || part("sound").hasAttribute("data-muted") || replayVideo()) speech.stop();
+    if (!now.text || part("sound").hasAttribute("data-muted") || replay.isOn()) speech.stop();
     else if (now.text !== lastSpeech.text && now.revision !== lastSpeech.revision) {
       speech.say(now.text, Number(part("sound").getAttribute("data-speech-s")));
     }
     lastSpeech = now;
   }
 
-  function replayVideo() {
-    return part("replay").querySelector("video");
-  }
-
-  function play(video) {
-    var started = video.play(); // no promise in an old browser
-    if (!started) return;
-    started.catch(function (refusal) {
-      if (refusal.name !== "NotAllowedError" || video.muted) return;
-      video.muted = true; // until someone has clicked, a browser plays only silent video
-      play(video);
-    });
-  }
-
-  function steer() {
-    var video = replayVideo();
-    var steering = part("steering");
-    if (!video || steering.getAttribute("data-command") === lastCommand) return;
-    if (video.readyState === 0) {
-      video.onloadedmetadata = steer;
-      return;
-    }
-    lastCommand = steering.getAttribute("data-command");
-    video.muted = false;
-    video.playbackRate = Number(steering.getAttribute("data-rate"));
-    if (steering.hasAttribute("data-position")) video.currentTime = Number(steering.getAttribute("data-position"));
-    if (steering.hasAttribute("data-playing")) play(video);
-    else video.pause();
-    if (joinedLate) catchUp(video, lastCommand);
-    joinedLate = false;
-  }
-
-  function catchUp(video, command) {
-    api.get(video.getAttribute("data-position-url"), function (answer) {
-      if (command === lastCommand) video.currentTime = answer.position_s;
-    });
+  /* The row of keys is for whoever sits at the computer, and is not shown to a room that is only watching. */
+  function showKeys() {
+    document.body.classList.add("handled");
+    clearTimeout(keysTimer);
+    keysTimer = setTimeout(function () { document.body.classList.remove("handled"); }, KEYS_MS);
   }
 
   function showPairing(shown) {
@@ -101,12 +70,14 @@
     fit();
     sound();
     speak();
-    steer();
+    replay.changed();
   }
 
   api.on("click", "#show-pairing", function () { showPairing(pairing.hidden); });
   pairing.addEventListener("click", function (event) { if (event.target.matches("#pairing, #pairing > p")) showPairing(false); });
   document.addEventListener("keydown", function (event) { if (event.key === "Escape") showPairing(false); });
+  ["keydown", "mousemove", "touchstart"].forEach(function (type) { document.addEventListener(type, showKeys); });
+  ["load", "error"].forEach(function (type) { main.addEventListener(type, fit, true); }); // a picture has come, or will not
   window.addEventListener("resize", fit);
   if (document.fonts) document.fonts.addEventListener("loadingdone", fit);
   sounds.onUnblocked(sound);

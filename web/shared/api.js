@@ -117,10 +117,10 @@ var api = (function () {
     var drawn = {};
     all("[data-part]", root).forEach(function (part) { drawn[part.getAttribute("data-part")] = part.outerHTML; });
     return poll(url, function (html) {
-      var fresh = document.createElement("div");
+      var fresh = document.createElement("template"); // which loads no picture of a part that is then not used
       var before = latestDecision();
       fresh.innerHTML = html;
-      all("[data-part]", fresh).forEach(function (part) {
+      all("[data-part]", fresh.content).forEach(function (part) {
         var name = part.getAttribute("data-part");
         var old = root.querySelector("[data-part=" + name + "]");
         if (drawn[name] === part.outerHTML) return;
@@ -191,6 +191,11 @@ var api = (function () {
   });
 
   document.addEventListener("visibilitychange", pollNow); // a phone that slept catches up at once
+
+  /* <img data-optional> leaves no hole if there turns out to be no such picture. */
+  document.addEventListener("error", function (event) {
+    if (event.target.hasAttribute && event.target.hasAttribute("data-optional")) event.target.hidden = true;
+  }, true);
 
   // A page is hidden until all its scripts have run, modules included, so that nothing can be pressed in vain.
   document.documentElement.classList.add("loading");

@@ -135,6 +135,14 @@ def _one_way_up(frames: Iterator[Frame], first: Frame) -> Iterator[Frame]:
     return (turns.undo(frame, first.size_wh) for frame in frames)
 
 
+def frames_from(path: Path, t: float) -> Iterator[Frame]:
+    """The frames of an MP4, from the keyframe before `t` on."""
+    with _open(path, "video") as container, suppress(av.FFmpegError):
+        pictures = _pictures(container, path)
+        container.seek(max(container.start_time or 0, 0) + round(t * av.time_base))
+        yield from _frames(container, pictures)
+
+
 def _last_until(t: float, frames: Iterator[Frame]) -> Frame | None:
     return max(takewhile(lambda frame: frame.t <= t, frames), key=lambda frame: frame.t, default=None)
 

@@ -17,14 +17,15 @@ from referee.game.rules import Award, Call
 from referee.game.seats import Seat, Team
 from referee.game.state import Game
 from referee.pipeline.scorekeeper import Action, StaleTapError
-from referee.server.context import calls, clock, display, game_night, runtime, status, store
-from referee.server.control.game_night import blueprint as game_night_blueprint
-from referee.server.control.taps import Corrections, decide, game_on_the_tv
+from referee.server.context import calls, clock, display, runtime, status, store
+from referee.server.control import disputes, game_night
+from referee.server.control.taps import Corrections, decide
 from referee.server.forms import Form, HandForm, Tap, parse
 from referee.server.scoreboard.drawing import drawn, polled
 
 blueprint = Blueprint("control", __name__)
-blueprint.register_blueprint(game_night_blueprint)
+blueprint.register_blueprint(disputes.blueprint)
+blueprint.register_blueprint(game_night.blueprint)
 
 
 class CallTap(Tap):
@@ -140,17 +141,6 @@ def undo() -> ResponseReturnValue:
 @blueprint.post("/api/redo")
 def redo() -> ResponseReturnValue:
     return _correct(actions.redo, words.redo_words)
-
-
-@blueprint.post("/api/dispute")
-def dispute() -> ResponseReturnValue:
-    tap, night = parse(RoundTap), game_night()
-    if tap.round is None and (won := night.win_to_dispute()):
-        dealt = game_on_the_tv(tap)
-        night.carry_on(won, leave=True)
-        night.delete_game(dealt)  # it holds nothing but its deal
-        tap = RoundTap()
-    return decide(tap, lambda game, t: actions.dispute(game, t, tap.round))
 
 
 @blueprint.post("/api/score/correct")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from tempfile import TemporaryFile
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from referee.server.context import display, store
 from referee.server.forms import Form, parse
 from referee.server.review import replay
 from referee.server.review.lookup import asks_for_secrets, find_clip, openness
+from referee.server.scoreboard.replays import of_clip
 from referee.store.clips import Clip
 from referee.store.report import write_report
 
@@ -25,13 +27,15 @@ class TvReplay(Form):
     rate: Annotated[float, Field(ge=0.0625, le=4)] = 1
     playing: bool = True
     overlay: bool = True
+    directed: bool = False
+    """Play only the call, slowed at the instant that matters."""
 
 
 @blueprint.get("/<int:clip_id>.mp4")
 def video(game_id: int, clip_id: int) -> Response:
-    _, clip, wide = _requested(game_id, clip_id)
+    game, clip, wide = _requested(game_id, clip_id)
     return send_file(
-        replay.video_path(store().clips, clip, wide),
+        replay.video_path(store().clips, clip, game, wide),
         mimetype="video/mp4",
         as_attachment="download" in request.args,
         download_name=f"lights-on-game-{game_id}-round-{clip.round}{'-wide' if wide else ''}.mp4",
@@ -40,31 +44,23 @@ def video(game_id: int, clip_id: int) -> Response:
 
 @blueprint.get("/<int:clip_id>/frames")
 def frames(game_id: int, clip_id: int) -> ResponseReturnValue:
-    _, clip, wide = _requested(game_id, clip_id)
-    return replay.frame_times_s(replay.video_path(store().clips, clip, wide))
+    game, clip, wide = _requested(game_id, clip_id)
+    return replay.frame_times_s(replay.video_path(store().clips, clip, game, wide))
 
 
 @blueprint.get("/<int:clip_id>/seen")
 def seen(game_id: int, clip_id: int) -> ResponseReturnValue:
     game, clip, wide = _requested(game_id, clip_id)
-    return replay.overlay(store().clips, clip, game.names, wide)
+    return replay.overlay(store().clips, clip, game, wide)
 
 
 @blueprint.post("/<int:clip_id>/throw")
 def show_on_tv(game_id: int, clip_id: int) -> ResponseReturnValue:
-    """The TV is public, so it gets the cropped replay whatever this screen shows."""
+    """The TV gets only what is public, whatever this screen shows."""
     asked, (game, clip) = parse(TvReplay), find_clip(game_id, clip_id)
-    path = replay.video_path(store().clips, clip, wide=False)
-    overlay = replay.overlay(store().clips, clip, game.names, wide=False) if asked.overlay else None
-    display().show_replay(
-        path,
-        f"Round {clip.round}",
-        asked.position_s,
-        asked.rate,
-        asked.playing,
-        overlay=overlay,
-        length_s=clip.end - clip.start,
-    )
+    shown = of_clip(game_id, game, clip, asked.overlay, asked.directed)
+    steered = replace(shown, position_s=asked.position_s, rate=asked.rate, playing=asked.playing)
+    display().show(shown if asked.directed else steered)
     return {}
 
 

@@ -6,8 +6,8 @@ from flask import abort, request
 
 from referee.errors import RefereeError
 from referee.game.state import Game, Round
+from referee.replay.secrecy import Openness
 from referee.server.context import scorekeeper, store
-from referee.server.review.story import Openness
 from referee.store.clips import Clip
 
 

@@ -2,65 +2,79 @@
 
 from __future__ import annotations
 
-import math
+import hashlib
 import threading
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
 
 import av
 import numpy as np
 from numpy.typing import ArrayLike
 
 from referee.errors import RefereeError
-from referee.game.events import Names
-from referee.media.clips.crop import Board, Panel, crop_clip
-from referee.server.review.overlay import cropped_overlay, wide_overlay
-from referee.server.review.secrecy import Smudger, in_hindsight
+from referee.game.state import Game
+from referee.replay.overlay import Overlay, public_overlay, wide_overlay
+from referee.replay.picture import Box, Canvas, write_public_video
+from referee.replay.programme import close_up
+from referee.replay.reel import Reel
+from referee.replay.secrecy import Clearance
 from referee.store.clips import Clip, Clips
-from referee.store.observations import Moment, read_observations
-
-_cropping = threading.Lock()  # a browser asks for one video several times at once, and the referee needs the other core
 
 
 @dataclass(frozen=True)
 class Zoom:
     name: str
-    box: tuple[float, float, float, float]
-    """Left, top, right and bottom, in 0..1 of the video."""
+    box: Box
+    """In 0..1 of the video."""
     from_s: float = 0
     """When there is something to see."""
     best_s: float | None = None
     """When a hand was all down."""
 
 
-def video_path(clips: Clips, clip: Clip, wide: bool) -> Path:
-    """The whole picture, or a copy with only the centre and the shown hand, made when it is first asked for."""
+def made_once(path: Path, write: Callable[[Path], None]) -> Path:
+    """A browser asks for one video several times at once, and all but the first request wait."""
+    with _lock_of(path):
+        if not path.is_file():
+            write(path)
+    return path
+
+
+def made_from(clips: Clips, clip: Clip, what: str, version: object, write: Callable[[Path], None]) -> Path:
+    """A video that is kept beside a clip, and deleted with it. A new `version` takes the place of the old."""
     whole = clips.path(clip)
-    if not whole.is_file():
+    path = whole.with_suffix(f".{what}-{hashlib.sha256(repr(version).encode()).hexdigest()[:12]}.mp4")
+    for outdated in {*whole.parent.glob(f"{whole.stem}.{what}-*.mp4")} - {path}:
+        with suppress(OSError):  # Windows holds a file that is being played
+            outdated.unlink()
+    return made_once(path, write)
+
+
+def whole_video(clips: Clips, clip: Clip) -> Path:
+    if not clips.path(clip).is_file():
         raise RefereeError("That clip is no longer on the disk.")
+    return clips.path(clip)
+
+
+def video_path(clips: Clips, clip: Clip, game: Game, wide: bool) -> Path:
+    """The whole picture, or the public one, which is made again whenever more or less of the round is public."""
     if wide:
-        return whole
-    cropped = whole.with_suffix(".crop.mp4")
-    if not cropped.is_file():
-        with _cropping:
-            if not cropped.is_file():
-                crop_clip(whole, cropped, _panels(clip), Smudger(clip, _moments(clips, clip)).mask)
-    return cropped
+        return whole_video(clips, clip)
+    clearance = Clearance.of(game, clip.round)
+    return made_from(
+        clips, clip, "public", clearance, lambda path: write_public_video(Reel.of_clip(clips, clip), clearance, path)
+    )
 
 
-def overlay(clips: Clips, clip: Clip, names: Names, wide: bool) -> dict[str, Any]:
-    """What `seen.js` draws over the video. For the cropped copy it names no card that the copy hides."""
-    moments = _moments(clips, clip)
+def overlay(clips: Clips, clip: Clip, game: Game, wide: bool) -> Overlay:
+    """What `seen.js` draws over the video."""
+    reel, clearance = Reel.of_clip(clips, clip), Clearance.of(game, clip.round)
     if wide:
-        return wide_overlay(moments, clip.start, names)
-    return cropped_overlay(moments, clip.start, Board(_panels(clip), clip.size_wh), names)
-
-
-def _moments(clips: Clips, clip: Clip) -> list[Moment]:
-    """None were kept with the clips of the first release."""
-    path = clips.observations_path(clip)
-    return in_hindsight(clip, read_observations(path)) if path.exists() else []
+        return wide_overlay(reel.moments, clip.start, game.names, clearance.hands)
+    return public_overlay(reel, clearance, game.names)
 
 
 def frame_times_s(path: Path) -> list[float]:
@@ -73,26 +87,30 @@ def frame_times_s(path: Path) -> list[float]:
         raise RefereeError("That clip is damaged, and cannot be played.") from error
 
 
-def zooms(clip: Clip, wide: bool) -> list[Zoom]:
-    panels = _panels(clip)
-    board = Board(panels, clip.size_wh)
-    boxes = [_bounds(panel.quad) if wide else board.box(index) for index, panel in enumerate(panels)]
-    hands = [
-        Zoom("hand" if len(clip.hands) == 1 else f"hand {n}", boxes[n], panels[n].from_s, hand.clear - clip.start)
-        for n, hand in enumerate(clip.hands, 1)
+def zooms(clips: Clips, clip: Clip, game: Game, wide: bool) -> list[Zoom]:
+    """None for a clip that is lost or damaged, of which the player itself tells."""
+    if wide:
+        areas = [Zoom(name, _bounds(quad)) for name, quad in (("table", clip.table), ("centre", clip.centre)) if quad]
+        hands = [(_bounds(hand.quad), hand.began, hand.clear) for hand in clip.hands]
+    else:
+        try:
+            canvas = Canvas(Reel.of_clip(clips, clip))
+        except RefereeError:
+            return []
+        box_of = partial(close_up, place=canvas.place)
+        areas, shown = [Zoom("centre", box_of(canvas.layout.centre))], Clearance.of(game, clip.round).hands
+        hands = [(box_of(hand.area), hand.began, hand.clear) for hand in shown if clip.start <= hand.clear <= clip.end]
+    return areas + [
+        Zoom("hand" if len(hands) == 1 else f"hand {n}", box, began - clip.start, clear - clip.start)
+        for n, (box, began, clear) in enumerate(hands, 1)
     ]
-    table = [Zoom("table", _bounds(clip.table))] if wide and clip.table else []
-    return [*table, Zoom("centre", boxes[0]), *hands]
 
 
-def _panels(clip: Clip) -> list[Panel]:
-    """All that may be shown while a game is on. At other times than these, a hand's place may show hidden cards."""
-    hands = [
-        Panel(hand.quad, max(hand.began - clip.start, 0), (hand.until or math.inf) - clip.start) for hand in clip.hands
-    ]
-    return [Panel(clip.centre), *hands]
+@lru_cache(maxsize=64)
+def _lock_of(path: Path) -> threading.Lock:
+    return threading.Lock()
 
 
-def _bounds(quad: ArrayLike) -> tuple[float, float, float, float]:
+def _bounds(quad: ArrayLike) -> Box:
     xs, ys = np.clip(quad, 0, 1).T.tolist()
     return min(xs), min(ys), max(xs), max(ys)

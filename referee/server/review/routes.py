@@ -3,24 +3,30 @@
 from __future__ import annotations
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from referee.game import actions
+from referee.errors import RefereeError
+from referee.game import actions, steps
 from referee.game.events import Dealt, Finding, NewLights, Ruling, Swap
 from referee.game.rules import NEVER_IN_A_HAND
 from referee.game.state import Game
-from referee.pipeline.scorekeeper import Action
+from referee.game.steps import Said
+from referee.pipeline.scorekeeper import Action, StaleTapError
+from referee.replay.findings import findings
+from referee.replay.overlay import wide_overlay
 from referee.server.context import display, equipment, game_night, hand_kinds, scorekeeper, status, store
 from referee.server.forms import HandForm, Tap, parse
-from referee.server.review import clips, film, story
+from referee.server.review import afterwards, clips, film, story
 from referee.server.review.lookup import asks_for_secrets, find_round, openness
-from referee.server.review.overlay import wide_overlay
 from referee.server.review.replay import zooms
+from referee.server.scoreboard.display import Asking
 from referee.store.clips import Clip, main_clip
 from referee.store.database import DamagedError
 from referee.store.games import GameInfo
@@ -31,6 +37,7 @@ GAMES_PER_PAGE = 8  # about two evenings
 LAST_PAGE = 10**6  # keeps a typed page number within what SQLite can count
 
 blueprint = Blueprint("review", __name__, url_prefix="/review")
+blueprint.register_blueprint(afterwards.blueprint)
 blueprint.register_blueprint(clips.blueprint)
 blueprint.register_blueprint(film.blueprint)
 
@@ -46,6 +53,10 @@ class Entered(Tap):
 
 class Answer(Tap):
     choice: int
+
+
+class StepTap(Tap):
+    said: Said
 
 
 @dataclass(frozen=True)
@@ -66,15 +77,17 @@ def day_and_time(seconds: float) -> str:
 def games() -> str:
     """`?game=N`, once or more, lists only those games."""
     page = min(max(request.args.get("page", 1, type=int), 1), LAST_PAGE)
-    chosen = [store().games.info(game_id) for game_id in request.args.getlist("game", int)]
-    infos = chosen or store().games.page(GAMES_PER_PAGE + 1, (page - 1) * GAMES_PER_PAGE)
+    chosen = []
+    for game_id in request.args.getlist("game", int):
+        with suppress(RefereeError):  # it has been deleted, perhaps from this very page
+            chosen.append(store().games.info(game_id))
+    infos = [] if "game" in request.args else store().games.page(GAMES_PER_PAGE + 1, (page - 1) * GAMES_PER_PAGE)
     listed = [_listed(info) for info in chosen or infos[:GAMES_PER_PAGE]]
     return render_template(
         "review.html",
         listed=[entry for entry in listed if entry.game is None or entry.game.begun],
-        chosen=bool(chosen),
         page=page,
-        has_more=not chosen and len(infos) > GAMES_PER_PAGE,
+        has_more=len(infos) > GAMES_PER_PAGE,
         on_tv=scorekeeper().game_id,
         film=film.film_slot().film,
         story=story,
@@ -92,7 +105,7 @@ def round_page(game_id: int, number: int) -> str:
         clip = story.with_hands_timed(clip, events)
         player = {
             "markers": story.markers(clip, events, game.names, case["openness"]),
-            "zooms": [asdict(zoom) for zoom in zooms(clip, case["openness"].wide)],
+            "zooms": [asdict(zoom) for zoom in zooms(store().clips, clip, game, case["openness"].wide)],
             "has_overlay": store().clips.observations_path(clip).exists(),
             "max_note_length": MAX_NOTE_LENGTH,
         }
@@ -110,7 +123,7 @@ def seen_now() -> ResponseReturnValue:
     """What the referee sees in practice. In a game it would name the cards in people's hands, so it is empty."""
     explained, table = equipment().explained, equipment().table
     moments = [Moment(explained, table)] if explained and table and scorekeeper().practising else []
-    return wide_overlay(moments, 0, scorekeeper().game.names)
+    return wide_overlay(moments, 0, scorekeeper().game.names, None)
 
 
 @blueprint.post("/<int:game_id>/<int:number>/dispute")
@@ -122,6 +135,21 @@ def dispute(game_id: int, number: int) -> ResponseReturnValue:
 def answer(game_id: int, number: int) -> ResponseReturnValue:
     tap = parse(Answer)
     return _decide(game_id, tap, lambda game, t: actions.answer(game, t, number, tap.choice))
+
+
+@blueprint.post("/<int:game_id>/<int:number>/step")
+def take_step(game_id: int, number: int) -> ResponseReturnValue:
+    """One answer to a question or a fix. It carries all that has been said, so two phones that tap it agree."""
+    tap, (game, round_) = parse(StepTap), find_round(game_id, number)
+    if tap.revision not in (None, game.revision):
+        raise StaleTapError("Someone else got there first.")
+    wants_an_answer = round_.question or tap.said != Said()
+    if wants_an_answer and steps.is_complete(game, number, tap.said):
+        return _decide(game_id, tap, lambda game, t: steps.decide(game, t, number, tap.said))
+    if game_id == scorekeeper().game_id:
+        display().take_down()
+    display().asking = Asking(game_id, number, tap.said) if wants_an_answer else None
+    return {}
 
 
 @blueprint.post("/<int:game_id>/<int:number>/hand")
@@ -175,8 +203,11 @@ def _case(game_id: int, number: int) -> dict[str, Any]:
         "game_id": game_id,
         "game": game,
         "game_on_tv": on_tv,
+        "trusted": True,
         "round": round_,
         "findings": actions.findings_allowed(round_),
+        "notes": findings(game, number) if round_.watched else [],
+        "step": steps.step_of(game, number, display().said(game_id, number)) if round_.question else None,
         "clips": kept,
         "clip_id": clip_id,
         "clip": clip,
@@ -185,7 +216,9 @@ def _case(game_id: int, number: int) -> dict[str, Any]:
         "wide_unasked": openness(game_id, game, clip, asked=False).wide,
         "kinds": _kinds(game),
         "story": story,
-        "clip_on_tv": next((n for n, other in kept.items() if replay and _made_from(replay.path.name, other)), None),
+        "clip_on_tv": next(
+            (n for n, other in kept.items() if replay and replay.path and _made_from(replay.path, other)), None
+        ),
         "clip_may_come": on_tv and number >= len(game.rounds) - 1 and status().watching,
     }
 
@@ -199,5 +232,5 @@ def _kinds(game: Game) -> list[str]:
     return [*hand_kinds(), *sorted(seen.difference(hand_kinds()))]
 
 
-def _made_from(file: str, clip: Clip) -> bool:
-    return file.partition(".")[0] == clip.file.partition(".")[0]
+def _made_from(path: Path, clip: Clip) -> bool:
+    return path.name.partition(".")[0] == clip.file.partition(".")[0] and "highlights" not in path.name

@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from referee.game import events as ev
+from referee.game.decks import DeckSpec
 from referee.game.events import Finding, Names, NoScore, Reading
 from referee.game.state import Game, Round
-from referee.game.words import award_words, call_words, gesture_words, question_words, reason_words
+from referee.game.words import award_words, believed_cards, call_words, gesture_words, question_words, reason_words
+from referee.replay.secrecy import Openness
 from referee.store.clips import Clip
 
 SAME_MOMENT_S = 0.5  # a clip kept for a pressed call may be timed by the same call as it was heard
@@ -24,22 +26,6 @@ _UNSCORED = {
     NoScore.REPLAY: "No score: the round is played again",
     NoScore.VOID: "No score: the round was voided",
 }
-
-
-@dataclass(frozen=True)
-class Openness:
-    """How much of a game a page may show."""
-
-    wide: bool
-    """The whole picture, and who swapped what."""
-    gestures: bool
-
-    @classmethod
-    def of(cls, game: Game, asked_for_secrets: bool, from_own_film: bool = False) -> Openness:
-        """A question or a dispute may yet reopen a game, and children use the same signal in the next one."""
-        if asked_for_secrets or game.signals_revealed:
-            return cls(wide=True, gestures=True)
-        return cls(wide=game.settled or from_own_film, gestures=False)
 
 
 @dataclass(frozen=True)
@@ -70,7 +56,7 @@ def standing(round_: Round, names: Names) -> Line:
     if round_.question:
         return Line("Waiting for an answer", question_words(round_.question, names))
     if isinstance(round_.outcome, Reading):
-        return Line(award_words(round_.outcome.verdict, names), _reason(round_.outcome, names), round_.outcome.cards)
+        return _ruled("", round_.outcome, names, round_.deck)
     return Line(_UNSCORED[round_.outcome] if round_.outcome else "No ruling yet")
 
 
@@ -99,7 +85,7 @@ def history(game: Game, number: int) -> list[Line]:
     decided = [at for at, event in events if at not in game.undone and _decides(event)]
     lines = []
     for at, event in events:
-        if line := _line(event, game.names):
+        if line := _line(event, game.names, game.rounds[number - 1].deck):
             replaced = at in decided[:-1] and not isinstance(event, ev.Question)
             fate = "undone" if at in game.undone else "replaced" if replaced else None
             lines.append(replace(line, fate=fate, why=event.why if isinstance(event, ev.Ruling | ev.Question) else ""))
@@ -141,7 +127,7 @@ def markers(clip: Clip, events: Iterable[ev.Event], names: Names, openness: Open
 def _mark(event: ev.Event, names: Names, openness: Openness) -> tuple[str, str] | None:
     match event:
         case ev.Called():
-            return "calls", call_words(event.call)
+            return "calls", call_words(event.call) if event.sure else "A call?"
         case ev.Lapsed():
             return "calls", "Call dismissed" if event.dismissed else "Call lapsed"
         case ev.NewLights():
@@ -164,11 +150,13 @@ def _decides(event: ev.RoundEvent) -> bool:
     return isinstance(event, ev.Ruling | ev.Question)
 
 
-def _line(event: ev.RoundEvent, names: Names) -> Line | None:
+def _line(event: ev.RoundEvent, names: Names, deck: DeckSpec) -> Line | None:
     match event:
         case ev.Called(caller=caller):
             how = f"Pressed for {names.player(caller)}." if caller else "Heard." if event.heard else ""
-            return Line(f"“{call_words(event.call)}”", how if event.sure else "Heard, but not clearly.")
+            return (
+                Line(f"“{call_words(event.call)}”", how) if event.sure else Line("A call?", "Heard, but not clearly.")
+            )
         case ev.Lapsed():
             return Line("The call was dismissed" if event.dismissed else "The call lapsed, as play went on")
         case ev.Flipped():
@@ -178,7 +166,9 @@ def _line(event: ev.RoundEvent, names: Names) -> Line | None:
         case ev.Withdrawn():
             return Line("The referee took its question back")
         case ev.Ruling():
-            line = _ruled("The table decided" if event.by_person else "The referee ruled", event.reading, names)
+            line = _ruled(
+                "The table decided: " if event.by_person else "The referee ruled: ", event.reading, names, deck
+            )
             odd = " That hand does not match the swaps that I saw." if event.contradicts_swaps else ""
             return replace(line, detail=line.detail + odd)
         case ev.Unscored():
@@ -186,7 +176,7 @@ def _line(event: ev.RoundEvent, names: Names) -> Line | None:
         case ev.Disputed():
             return Line("Disputed")
         case ev.Reviewed(reading=Reading() as reading):
-            return _ruled(FINDINGS[event.finding], reading, names)
+            return _ruled(f"{FINDINGS[event.finding]}: ", reading, names, deck)
         case ev.Reviewed(finding=Finding.REPLAY):
             return Line(_UNSCORED[NoScore.REPLAY])
         case ev.Reviewed():
@@ -194,9 +184,6 @@ def _line(event: ev.RoundEvent, names: Names) -> Line | None:
     return None
 
 
-def _ruled(by: str, reading: Reading, names: Names) -> Line:
-    return Line(f"{by}: {award_words(reading.verdict, names)}", _reason(reading, names), reading.cards)
-
-
-def _reason(reading: Reading, names: Names) -> str:
-    return f"“{call_words(reading.call)}” {reason_words(reading, names)}"
+def _ruled(by: str, reading: Reading, names: Names, deck: DeckSpec) -> Line:
+    reason = f"“{call_words(reading.call)}” {reason_words(reading, names, deck)}"
+    return Line(by + award_words(reading.verdict, names), reason, believed_cards(reading))

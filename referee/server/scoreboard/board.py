@@ -2,27 +2,36 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 
 from referee.game import actions, words
 from referee.game import events as ev
+from referee.game.notices import game_notices
 from referee.game.rules import Call
 from referee.game.seats import Seat, Team
 from referee.game.signals import Signal, likeliest_signal
 from referee.game.state import Game, Round
+from referee.game.steps import Said, Step, step_of
+from referee.pipeline.recent import Recent
 from referee.pipeline.runtime import Runtime
-from referee.server.scoreboard.display import Display, Replay
+from referee.replay.secrecy import public_row
+from referee.server.scoreboard.display import Asking, Display, Replay
 from referee.server.scoreboard.game_night import WinningCall, winning_call
 from referee.server.scoreboard.speech import spoken_ruling
 
+CENTRE_CHECKED_EVERY_S, CENTRE_SEEN_WITHIN_S = 0.25, 6.0
 
-class Scene(StrEnum):
+
+class Showing(StrEnum):
     """What fills the middle of the TV. Each has a template of its name in `web/scoreboard/scenes/`."""
 
     RESUME = "resume"
     COUNTDOWN = "countdown"
+    FIXING = "fixing"
     SIGNALS = "signals"
     WINNER = "winner"
     CALL = "call"
@@ -53,6 +62,9 @@ class Board:
     """Whose game the next one will be."""
     countdown: str | None
     replay: Replay | None
+    asking: Asking | None
+    revealed: tuple[int, Game] | None
+    """The game whose signals are on the TV, with its id."""
     round_to_dispute: int | None
     """None before the first round, and while a dispute would be about the last game's win."""
     winning_call: WinningCall | None
@@ -61,7 +73,7 @@ class Board:
 
     @classmethod
     def of(cls, runtime: Runtime, display: Display) -> Board:
-        scorekeeper, status, store, now = runtime.scorekeeper, runtime.status, runtime.store, runtime.clock.now()
+        scorekeeper, status, store, shown_t = runtime.scorekeeper, runtime.status, runtime.store, runtime.shown_until
         game_id, game, settings = scorekeeper.game_id, scorekeeper.game, store.settings
         return cls(
             game_id=game_id,
@@ -70,8 +82,8 @@ class Board:
             listening=status.listening,
             behind=status.behind,
             trouble=status.trouble,
-            notices=tuple(status.notices.copy().values()),
-            centre=tuple(status.centre) if status.watching and not status.trouble else (),
+            notices=(*status.notices.values(), *game_notices(game)),
+            centre=_centre(tuple(status.centre), runtime.recent) if status.watching and not status.trouble else (),
             hint=status.hint,
             practising=scorekeeper.practising,
             asks_to_resume=scorekeeper.paused,
@@ -80,25 +92,28 @@ class Board:
             next_names=settings.names,
             countdown=display.countdown,
             replay=display.replay,
-            round_to_dispute=None if runtime.game_night.win_to_dispute() else actions.round_to_dispute(game, now),
+            asking=asking if (asking := display.asking) and asking.game_id == game_id else None,
+            revealed=display.earlier_signals or ((game_id, game) if game.signals_revealed else None),
+            round_to_dispute=None if runtime.game_night.win_to_dispute() else actions.round_to_dispute(game, shown_t),
             winning_call=winning_call(store, game_id, game),
             changes=scorekeeper.changes,
         )
 
     @property
-    def scene(self) -> Scene:
+    def scene(self) -> Showing:
         game = self.game
         by_urgency = {
-            Scene.RESUME: self.asks_to_resume,
-            Scene.COUNTDOWN: self.countdown and not self.call,
-            Scene.SIGNALS: game.signals_revealed,
-            Scene.WINNER: game.score.winner,
-            Scene.CALL: self.call,
-            Scene.PLAYING: game.playing,
-            Scene.QUESTION: game.round and game.round.question,
-            Scene.RULING: game.round,
+            Showing.RESUME: self.asks_to_resume,
+            Showing.COUNTDOWN: self.countdown and not self.call,
+            Showing.FIXING: self.asking and self.asking.said.fixing,
+            Showing.SIGNALS: self.revealed,
+            Showing.WINNER: game.score.winner and not game.playing_on,
+            Showing.CALL: self.call,
+            Showing.PLAYING: game.playing,
+            Showing.QUESTION: game.round and game.round.question,
+            Showing.RULING: game.round,
         }
-        return next((scene for scene, due in by_urgency.items() if due), Scene.WELCOME)
+        return next((scene for scene, due in by_urgency.items() if due), Showing.WELCOME)
 
     @property
     def sees(self) -> bool:
@@ -114,9 +129,9 @@ class Board:
             return "No camera"
         if self.behind:
             return "Catching up"
-        if self.asks_to_resume or self.scene is Scene.QUESTION:
+        if self.asks_to_resume or self.scene is Showing.QUESTION:
             return "Waiting for an answer"
-        if self.game.score.winner and not self.game.settled:
+        if self.game.score.winner and not (self.game.settled or self.game.playing_on):
             return "Waiting for a decision"
         if self.call:
             return "Waiting for the hand"
@@ -136,15 +151,24 @@ class Board:
         return call.caller.partner if call and call.caller and call.call is Call.ON else None
 
     @property
-    def question(self) -> ev.Question | None:
-        """The open question that the number keys answer: the newest, which is freshest in everyone's mind."""
-        return self.game.questions[-1] if self.game.questions else None
+    def steps(self) -> list[Step]:
+        """What is being asked about each round: first the one that the table has begun on, and then the newest."""
+        said = {self.asking.round: self.asking.said} if self.asking else {}
+        numbers = dict.fromkeys([*said, *(question.round for question in reversed(self.game.questions))])
+        return [step_of(self.game, number, said.get(number, Said())) for number in numbers]
 
     @property
-    def hand_in_question(self) -> ev.Cards:
-        """The cards on the table. Only the first answer is used: a later one may hold a hand that was inferred."""
-        first = self.question.answers[0] if self.question and self.question.reason is not ev.Reason.UNDONE else None
-        return first.cards if isinstance(first, ev.Reading) else ()
+    def step(self) -> Step | None:
+        """The one that the TV shows and the number keys answer."""
+        return next(iter(self.steps), None)
+
+    @property
+    def dispute(self) -> Round | None:
+        """The disputed round that is being watched, or else the latest one."""
+        subject = self.replay.subject if self.replay else None
+        watched = subject.round if subject and subject.game_id == self.game_id else None
+        disputed = [round_ for round_ in self.game.rounds if round_.disputed]
+        return next((round_ for round_ in disputed if round_.number == watched), disputed[-1] if disputed else None)
 
     @property
     def last_ruled(self) -> Round | None:
@@ -182,18 +206,18 @@ class Board:
     @property
     def signals(self) -> dict[Team, Signal | None]:
         """Empty until the table has asked."""
-        return {team: likeliest_signal(self.game, team) for team in Team} if self.game.signals_revealed else {}
+        return {team: likeliest_signal(self.revealed[1], team) for team in Team} if self.revealed else {}
 
     @property
     def sound(self) -> tuple[str, str]:
         """The sound effect for this scene, and what tells one playing of it from the next."""
         round_ = self.game.round
         match self.scene:
-            case Scene.COUNTDOWN:
+            case Showing.COUNTDOWN:
                 return "beat" if str(self.countdown).isdigit() else "go", str(self.countdown)
-            case Scene.RULING if round_ and round_.reading:
+            case Showing.RULING if round_ and round_.reading:
                 return round_.reading.verdict.award, f"{round_.number} {round_.reading.verdict.team}"
-            case Scene.WINNER if not self.game.settled:
+            case Showing.WINNER if not self.game.settled:
                 return "question", ""
             case scene:
                 return scene, ""
@@ -215,7 +239,7 @@ class Board:
             "new_lights_left": game.playing.new_lights_left if game.playing else None,
             "call": self.call.call if self.call else None,
             "last_ruling": _ruling_json(ruled, ruled.reading, game.names) if ruled and ruled.reading else None,
-            "questions": [_question_json(question, game.names) for question in game.questions],
+            "questions": [_question_json(r, r.question, game.names) for r in game.rounds if r.question],
             "disputed": game.disputed,
             "undo": words.undo_words(game),
             "redo": words.redo_words(game),
@@ -227,23 +251,35 @@ class Board:
         }
 
 
+def _centre(row: ev.Cards, recent: Recent) -> ev.Cards:
+    until = recent.judged_until
+    return row if until is None else _public_row(row, recent, until // CENTRE_CHECKED_EVERY_S)
+
+
+@lru_cache(maxsize=1)
+def _public_row(row: ev.Cards, recent: Recent, tick: float) -> ev.Cards:
+    """Every screen asks several times a second."""
+    return public_row(row, recent.moments(tick * CENTRE_CHECKED_EVERY_S - CENTRE_SEEN_WITHIN_S, math.inf))
+
+
 def _ruling_json(ruled: Round, reading: ev.Reading, names: ev.Names) -> dict[str, Any]:
     return {
         "round": ruled.number,
         "call": reading.call,
         "shown_by": reading.shown_by,
-        "cards": reading.cards,
+        "cards": words.believed_cards(reading),
         "award": reading.verdict.award,
         "team": reading.verdict.team,
         "reason": words.reason_words(reading, names, ruled.deck),
     }
 
 
-def _question_json(question: ev.Question, names: ev.Names) -> dict[str, Any]:
+def _question_json(round_: Round, question: ev.Question, names: ev.Names) -> dict[str, Any]:
+    call_is_known = words.asked_call(round_) is not None
     return {
         "round": question.round,
         "reason": question.reason,
         "text": words.question_words(question, names),
-        "call": words.asked_call_words(question),
-        "answers": [words.answer_words(question, answer, names) for answer in question.answers],
+        "call": words.asked_call_words(round_),
+        "answers": [words.answer_words(question, answer, names, call_is_known) for answer in question.answers],
     }

@@ -56,7 +56,9 @@ def test_a_new_calls_hand_goes_to_its_own_round_while_an_undone_one_waits(runtim
 
 def test_with_no_camera_the_round_being_played_can_be_voided(runtime, scorekeeper, phone):
     rule(runtime, PLUG_FOR_NORTH)
+    phone.get_by_role("button", name="Fix it").click()
     phone.get_by_role("button", name="Void round 2, being played").click()
+    phone.get_by_role("button", name="Fix it").click()
     expect(phone.get_by_role("button", name="Void round 3, being played")).to_be_visible()
     assert (scorekeeper.game.score.plugs(Team.NORTH_SOUTH), scorekeeper.game.dealer) == (1, Seat.NORTH)
 

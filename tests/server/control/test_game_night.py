@@ -71,7 +71,7 @@ def test_a_settled_or_missing_game_cannot_be_carried_on(client, won):
 def test_a_dispute_just_after_the_deal_that_began_a_new_game_brings_the_win_back(runtime, scorekeeper, client, won):
     assert runtime.game_night.dealt_again()
     scorekeeper.act(actions.deal)
-    assert "Dispute the last game" in client.get("/control").text
+    assert "the last game&#39;s win" in client.get("/control").text
     client.post("/api/dispute", json={"game": scorekeeper.game_id, "revision": 0})
     assert (score(client)["game"], score(client)["disputed"]) == (won, [3])
 
@@ -102,16 +102,16 @@ def test_a_game_that_no_camera_watched_offers_no_replay_or_reveal(client, won):
     assert not any(offer in pages for offer in ("<video", "Reveal", "winning call"))
     assert client.get("/tv/winning-call.mp4").status_code == 404
     client.post("/api/dispute")
-    assert "Settle round 3" in client.get("/").text
+    assert "Round 3 is disputed" in client.get("/").text and "<video" not in client.get("/").text
 
 
 def test_the_winning_call_is_public_only_while_the_win_is_settled(runtime, scorekeeper, display, client, stranger):
     situations.game_night(runtime, display)
     with (
         stranger.get("/tv/winning-call.mp4") as shown,
-        client.get(f"/review/{scorekeeper.game_id}/clips/1.mp4") as crop,
+        client.get(f"/review/{scorekeeper.game_id}/clips/1.mp4?view=wide") as whole,
     ):
-        assert shown.data == crop.data
+        assert shown.data == whole.data
     client.post("/api/dispute")
     assert stranger.get("/tv/winning-call.mp4").status_code == 404
     assert scorekeeper.game.score.winner is Team.NORTH_SOUTH

@@ -1,16 +1,15 @@
 import json
 import re
 
-import numpy as np
 import pytest
 
 from referee.game import Call, Reading, Seat, Team, actions
 from referee.game import events as ev
-from referee.media.decode.recording import Recording
 from referee.server.review.routes import GAMES_PER_PAGE
 from referee.store.games import Origin
-from tests.media.films import BLUE, GREEN, RED, SIZE_WH, frames_of
-from tests.server.review.review_games import UNEVEN_FRAMES_S, WHY, YELLOWS, add, keep_clip, play_round, win
+from tests.media.films import SIZE_WH
+from tests.replay.watching import watch
+from tests.server.review.review_games import WHY, YELLOWS, add, keep_clip, play_round, win
 
 NO_SET = {"call": "on", "shown_by": "north", "cards": ["yellow", "yellow", "yellow", "pink"]}
 SWAP, GESTURE = "West took purple, gave bubble", "touching the nose"
@@ -18,16 +17,6 @@ SWAP, GESTURE = "West took purple, gave bubble", "touching the nose"
 
 def rounds_listed(client, url="/review"):
     return [tuple(map(int, link)) for link in re.findall(r'href="/review/(\d+)/(\d+)"', client.get(url).text)]
-
-
-def watch(client, url, tmp_path):
-    (path := tmp_path / "fetched.mp4").write_bytes(client.get(url, buffered=True).data)
-    with Recording(path) as recording:
-        return [(frame.t, frame.image) for frame in frames_of(recording)], recording.has_sound
-
-
-def share_of(colour, image):
-    return (np.abs(image.astype(int) - colour).max(axis=2) < 30).mean()
 
 
 def test_disputed_games_and_rounds_come_first(runtime, scorekeeper, client):
@@ -73,20 +62,11 @@ def test_a_call_that_lapsed_is_listed_with_its_own_clip(runtime, client):
     assert "/clips/1.mp4" in client.get("/review/1/1?clip=1").text
 
 
-def test_mid_game_the_replay_is_the_centre_the_shown_hand_and_the_sound(runtime, client, tmp_path):
-    play_round(runtime)
-    frames, has_sound = watch(client, keep_clip(runtime), tmp_path)
-    assert has_sound and len(frames) == len(UNEVEN_FRAMES_S)
-    for t, image in frames:
-        assert share_of(RED, image) == share_of(GREEN, image) == 0
-        assert (share_of(BLUE, image) > 0.1) == (t >= 2), "the hand's place shows only once the hand is down"
-
-
-def test_the_crop_is_made_once_and_served_in_ranges(runtime, store, client):
+def test_the_public_video_is_made_once_and_served_in_ranges(runtime, store, client):
     play_round(runtime)
     url = keep_clip(runtime)
     whole = client.get(url, buffered=True).data
-    (cropped,) = store.folder.glob("clips/*.crop.mp4")
+    (cropped,) = store.folder.glob("clips/*.public-*.mp4")
     made = cropped.stat().st_mtime_ns
     part = client.get(url, headers={"Range": "bytes=100-199"}, buffered=True)
     assert (part.status_code, part.data) == (206, whole[100:200])
@@ -147,11 +127,33 @@ def test_markers_come_from_the_clips_own_recording(runtime, scorekeeper, client)
     ]
 
 
-def test_the_tv_gets_the_crop_even_after_the_game(runtime, client, app):
+def test_the_tv_gets_the_whole_picture_only_while_the_game_is_settled(runtime, store, client, display):
+    play_round(runtime)
+    throw = keep_clip(runtime).replace(".mp4", "/throw?view=wide&secrets=1")
+    client.post(throw, json={"position_s": 1, "rate": 0.25})
+    assert ".public-" in display.replay.path.name and (display.replay.position_s, display.replay.rate) == (1, 0.25)
     win(runtime)
-    client.post(keep_clip(runtime).replace(".mp4", "/throw?view=wide&secrets=1"), json={"position_s": 1, "rate": 0.25})
-    replay = app.extensions["referee"].display.replay
-    assert replay.path.name.endswith(".crop.mp4") and (replay.position_s, replay.rate) == (1, 0.25)
+    client.post(throw)
+    assert display.replay.path == store.clips.path(store.clips.of_game(1)[1])
+    client.post("/review/1/3/dispute")
+    assert display.replay is None
+
+
+def test_a_list_of_games_passes_over_those_that_have_been_deleted(runtime, client):
+    play_round(runtime)
+    assert rounds_listed(client, "/review?game=9&game=1") == [(1, 1)]
+    assert "That game has been deleted" in client.get("/review?game=9").text
+
+
+@pytest.mark.parametrize(("cards", "has_set"), [(("red", "red", "pink", "red"), True), (("pink",) * 4, False)])
+def test_cards_that_an_answer_shows_to_be_misread_are_not_shown_beside_it(runtime, client, cards, has_set):
+    answers = tuple(Reading(Call.ON, Seat.NORTH, is_set, cards) for is_set in (not has_set, has_set))
+    add(runtime, ev.Dealt(90, 1, Seat.SOUTH), ev.Question(102, 1, ev.Reason.UNCLEAR_HAND, answers))
+    client.post("/review/1/1/answer", json={"choice": 1})
+    pages = [
+        client.get(path).text.partition('id="overturn"')[0] for path in ("/review/1/1", "/review", "/", "/api/score")
+    ]
+    assert not any(re.search('"pink"|pink bulbs|only four', page) for page in pages)
 
 
 @pytest.mark.parametrize(
@@ -209,7 +211,7 @@ def test_reviewing_an_old_game_leaves_the_one_in_hand_alone(runtime, scorekeeper
     assert [scorekeeper.load(game_id).score.plugs(Team.NORTH_SOUTH) for game_id in (1, 2)] == [2, 1]
 
 
-def test_deleting_a_game_takes_its_clips_and_their_crops(runtime, store, scorekeeper, client):
+def test_deleting_a_game_takes_its_clips_and_what_was_made_from_them(runtime, store, scorekeeper, client):
     play_round(runtime)
     client.get(url := keep_clip(runtime), buffered=True)
     assert client.post("/review/1/delete").status_code == 200
@@ -255,7 +257,7 @@ def test_an_old_games_question_is_answered_on_its_page_and_cannot_be_upheld(runt
     ask(runtime)
     runtime.game_night.new_game()
     page = client.get("/review/1/1").text
-    assert "Are they four of a kind?" in page and "Why I asked:</b> A thumb." in page and "Uphold" not in page
+    assert "What was the call?" in page and "Why I asked:</b> A thumb." in page and "Uphold" not in page
     assert client.post("/review/1/1/end", json={"finding": "upheld"}).status_code == 400
     assert [client.post("/review/1/1/answer", json={"choice": 1}).status_code for _ in range(2)] == [200, 400]
     assert scorekeeper.load(1).round.reading == YELLOWS and not scorekeeper.game.rounds

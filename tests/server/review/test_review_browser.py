@@ -74,9 +74,9 @@ def test_zoom_fills_a_phones_screen_with_the_shown_hand(runtime, open_round):
     before = page.locator("video").bounding_box()
     page.get_by_role("button", name="Hand", exact=True).click()
     after, screen = page.locator("video").bounding_box(), page.locator(".screen").bounding_box()
-    hand_middle = after["x"] + after["width"] - after["height"] * 80 / 72 / 2  # the patch is 80 x 72, on the right
-    assert after["height"] > 2 * before["height"]
-    assert hand_middle == pytest.approx(screen["x"] + screen["width"] / 2, abs=8)
+    hand_middle = after["x"] + after["width"] * 0.79  # the blue patch, on a table with a rim
+    assert after["height"] > 1.5 * before["height"]
+    assert hand_middle == pytest.approx(screen["x"] + screen["width"] / 2, abs=15)
     assert page.evaluate("document.querySelector('video').currentTime") == pytest.approx(2.3, abs=0.01)
 
 
@@ -124,7 +124,7 @@ def test_the_tv_follows_the_player_until_the_review_ends(runtime, scorekeeper, s
         tv.reload()
     tv.wait_for_selector("canvas.seen")
     tv.wait_for_function(paused_at_the_swap)
-    press(page, "Uphold")
+    press(page, "The ruling stands")
     expect(tv.locator("video")).to_be_hidden()
     expect(page.get_by_role("button", name="Show on the TV")).to_be_visible()
 
@@ -138,7 +138,12 @@ def test_a_clip_appears_by_itself_and_overturning_hides_a_reopened_games_picture
     keep_clip(runtime, 3)
     expect(page.locator("video")).to_have_attribute("src", re.compile("view=wide"))
     page.wait_for_selector("#player.ready")
-    press(page, "Overturn")
+    press(page, "Fix it")
+    page.locator(".choice", has_text="West").click()
+    page.locator(".choice", has_text="Not four").click()
+    press(page, "Cancel")
+    expect(page.locator("[name=shown_by][value=north]")).to_be_checked()
+    press(page, "Fix it")
     expect(page.locator(".hand-picked [data-kind=yellow]")).to_have_count(4)
     page.locator(".hand-picked button").last.click()
     press(page, "Rule again")

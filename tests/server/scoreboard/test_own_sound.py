@@ -4,6 +4,7 @@ import pytest
 
 from referee.game import Call, Game, HouseRules, Seat, Team, actions
 from referee.game import events as ev
+from referee.server.scoreboard.display import Replay
 from referee.server.scoreboard.speech import spoken_ruling
 from tests.game.play import NS_PLUG, played
 from tests.server.situations import PLUG_FOR_NORTH, rule
@@ -51,7 +52,7 @@ def test_calls_count_again_as_soon_as_a_round_opens(runtime, scorekeeper, now):
 
 def test_the_call_in_a_replay_is_not_a_call(runtime, scorekeeper, display, client, now, tmp_path):
     scorekeeper.act(actions.deal)
-    display.show_replay(tmp_path / "replay.mp4", "Round 1", position_s=5, rate=0.5, length_s=15)
+    display.show(Replay(tmp_path / "replay.mp4", "Round 1", position_s=5, rate=0.5, length_s=15))
     assert heard(runtime, 19, 21) == [21]
     now.s = 50
     client.post("/api/own-sound", json={"seconds": 3})

@@ -9,7 +9,7 @@ from referee.game import events as ev
 from referee.game.events import NoScore, Reading, Reason
 from referee.game.rules import Call
 from referee.game.seats import Seat
-from referee.server.scoreboard.display import BEAT_S
+from referee.server.scoreboard.display import BEAT_S, Replay
 from tests.server import situations
 from tests.server.situations import PLUG_FOR_NORTH, SITUATIONS, add, ask, rule, signal_and_win
 
@@ -79,11 +79,25 @@ def test_signals_are_public_only_between_the_reveal_and_the_games_reopening(
     assert_secret()
     client.post("/api/reveal")
     assert stranger.get("/api/score").json["signals"] == {"north-south": "touch_ear", "east-west": None}
-    assert all(text in stranger.get("/").text for text in (picture, "Touching an ear", "Not enough evidence"))
+    assert all(text in stranger.get("/").text for text in (picture, "Touching an ear", "Too few calls to tell"))
     assert stranger.get(picture).data.startswith(b"\xff\xd8")
     assert stranger.get(f"/tv/signals/{unrelated}.jpg").status_code == 404
     client.post("/api/undo")
     assert_secret()
+
+
+def test_a_dispute_takes_the_signals_off_the_tv_and_upholding_does_not_bring_them_back(runtime, client, stranger):
+    signal_and_win(runtime)
+    client.post("/api/reveal")
+    assert "Touching an ear" in stranger.get("/").text
+    for path, body in (("/api/dispute", {}), ("/review/1/3/end", {"finding": "upheld"})):
+        assert client.post(path, json=body).status_code == 200
+        assert not re.search(r"touch_ear|Touching|tv/signals", str(everything_public(stranger)))
+
+
+def test_an_unsure_call_is_not_shown_as_a_call(runtime, display, client, stranger):
+    situations.unsure_call(runtime, display)
+    assert "Lights off" not in stranger.get("/").text and "<h2>Was that a call?" in client.get("/control").text
 
 
 def test_signals_cannot_be_revealed_in_mid_game(runtime, client):
@@ -95,7 +109,7 @@ def test_signals_cannot_be_revealed_in_mid_game(runtime, client):
 def thrown(display, stranger, tmp_path):
     """The address of a file that is on the TV."""
     (tmp_path / "replay.mp4").write_bytes(b"0123456789")
-    display.show_replay(tmp_path / "replay.mp4", "Round 1")
+    display.show(Replay(tmp_path / "replay.mp4", "Round 1"))
     return re.search(r'<video src="([^"]+)"', stranger.get("/").text)[1]
 
 
@@ -105,6 +119,8 @@ def test_a_thrown_replay_is_served_in_ranges_until_it_is_taken_down(client, stra
     assert stranger.get("/tv/replay/another.mp4").status_code == 404
     client.post("/api/replay/close")
     assert stranger.get(thrown).status_code == 404
+    late = stranger.get(thrown, headers={"Referer": "http://localhost/"})
+    assert (late.status_code, late.data) == (204, b""), "the TV's own page has only not yet heard"
     assert "No replay" in client.post("/api/replay/steer", json={"playing": True}).json["error"]
 
 
