@@ -15,7 +15,7 @@ from referee.game.seats import Seat
 from referee.game.state import Game
 
 _WHY_I_ASK = {
-    Reason.UNCLEAR_HAND: "I can't read the cards.",
+    Reason.UNCLEAR_HAND: "I can't read {whose} cards.",
     Reason.NO_CALL: "I missed the call.",
     Reason.NO_HAND: "I can't see a hand.",
     Reason.UNCLEAR_CALL: "I didn't hear that clearly.",
@@ -87,16 +87,26 @@ def step_of(game: Game, number: int, said: Said) -> Step:
         text = "Whose hand counts?" if reason in (Reason.TWO_HANDS, Reason.WRONG_PLAYER) else "Who showed?"
         options = [Option(names.player(seat), seat, replace(said, shown_by=seat)) for seat in seats]
     else:
-        known.append(f"{names.player(seats[0])}'s hand.")
         text, options = _about_the_hand(replace(said, shown_by=seats[0]), left, reason)
     first = question is not None and said == Said()
-    why = [_WHY_I_ASK[reason]] if reason and first else [f"Fixing round {number}."] if said.fixing else []
+    whose = f"{names.player(seats[0])}'s" if len(calls) == len(seats) == 1 else None
+    if reason and first:
+        known.append(_WHY_I_ASK[reason].format(whose=whose or "the"))
+    if whose and not (first and reason is Reason.UNCLEAR_HAND):
+        known.append(f"{whose} hand.")
     others = [
         (index, words.answer_words(question, answer, names))
         for index, answer in enumerate(question.answers if question else ())
         if question and first and (isinstance(answer, NoScore) or reason is Reason.UNDONE)
     ]
-    return Step(number, said, " ".join([*why, *known]), text, tuple(options), tuple(others))
+    return Step(
+        number,
+        said,
+        " ".join([f"Fixing round {number}.", *known] if said.fixing else known),
+        text,
+        tuple(options),
+        tuple(others),
+    )
 
 
 def is_complete(game: Game, number: int, said: Said) -> bool:

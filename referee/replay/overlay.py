@@ -49,14 +49,13 @@ def wide_overlay(moments: Sequence[Moment], start: float, names: Names, hands: S
 
 
 def public_overlay(reel: Reel, clearance: Clearance, names: Names) -> Overlay:
-    """For the public picture: who sits where, and the cards that the picture shows."""
+    """For the public picture: who sits where, and the names of the shown cards."""
     canvas, public = Canvas(reel), PublicTable(reel.moments, clearance)
     seats = [_shape("seat", seat.team, canvas.place(canvas.edge_of(seat)), names.player(seat)) for seat in Seat]
 
     def shapes(t: float) -> list[Shape]:
-        cards = {lying.card.id: (lying.card, lying.role) for lying in public.lying_at(t) if lying.role is Role.SHOWN}
-        cards |= {card.id: (card, Role.SHOWN) for card in public.shown_at(t) if card.id not in cards}
-        return _shapes(canvas.layout, dict(cards.values()), clearance.shown_by, canvas.place, names, plain=True) + seats
+        hands = dict.fromkeys(public.hands_at(t), Role.SHOWN)
+        return _shapes(canvas.layout, hands, clearance.shown_by, canvas.place, names, plain=True) + seats
 
     times = [reel.start, *(moment.t for moment in reel.moments if reel.start < moment.t <= reel.end)]
     return _timeline((t - reel.start, shapes(t)) for t in times)

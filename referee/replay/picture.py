@@ -38,6 +38,7 @@ ARM_SMOOTHED_S = (
 )  # observations are half as frequent as frames, and an arm jitters in them
 SAME_TIME_S = 0.05  # between a frame and an observation of it, since a clip's times are rounded
 MAP_STEP_PX = 8
+STILL_SHAPE = (1.4, 1.0)
 SUBPIXEL_BITS = 3
 SLEEVE, MITTEN = (135, 120, 105), (232, 228, 222)
 CUFFS = {Team.NORTH_SOUTH: (107, 214, 255), Team.EAST_WEST: (255, 208, 143)}
@@ -127,7 +128,7 @@ class PublicPicture:
     """Reads a reel once, and keeps only what is public of it."""
 
     def __init__(self, reel: Reel, clearance: Clearance) -> None:
-        self._reel, self.canvas, self._public = reel, Canvas(reel), PublicTable(reel.moments, clearance)
+        self._reel, self.canvas, self.public = reel, Canvas(reel), PublicTable(reel.moments, clearance)
         self._faces: dict[LyingCard, Patch] = {}
         self._hands: list[Patch | None] = []
         self.times: list[float] = []
@@ -142,7 +143,7 @@ class PublicPicture:
 
     def draw(self, index: int, only_hands: bool = False) -> Image:
         t = self.times[index]
-        lying = [card for card in self._public.lying_at(t) if card in self._faces]
+        lying = [card for card in self.public.lying_at(t) if card in self._faces]
         lying = [card for card in lying if card.role is Role.SHOWN or not only_hands]
         if lying != self._laid[0]:
             self._laid = (lying, self.canvas.bare.copy())
@@ -151,7 +152,7 @@ class PublicPicture:
         picture = self._laid[1].copy()
         for seat in () if only_hands else Seat:
             self._draw_arm(picture, seat, t)
-        for withheld in self._public.withheld_at(t):
+        for withheld in self.public.withheld_at(t):
             outline = self.canvas.to_pixels(self.canvas.layout.outline(withheld)).round().astype(np.int32)
             cv2.fillConvexPoly(picture, outline, WITHHELD, cv2.LINE_AA)
             cv2.polylines(picture, [outline], True, CLOTH, 2, cv2.LINE_AA)
@@ -162,12 +163,12 @@ class PublicPicture:
     def _read(self, frame: Frame) -> None:
         """A frame that holds nothing new is never converted to pixels."""
         table = self._reel.table_at(frame.t)
-        for lying in self._public.lying:
+        for lying in self.public.lying:
             # Not the ends of a clear stretch, when something may be on its way over the card.
             clear = lying.clear_at[1:-1] or lying.clear_at
             if lying not in self._faces and any(abs(t - frame.t) < SAME_TIME_S for t in clear):
                 self._faces[lying] = self._cut_out(frame, table, [lying.card], 0)
-        shown = self._public.shown_at(frame.t)
+        shown = self.public.shown_at(frame.t)
         self._hands.append(self._cut_out(frame, table, shown, HAND_MARGIN) if shown else None)
         self.times.append(frame.t)
 
@@ -188,7 +189,7 @@ class PublicPicture:
     def _draw_arm(self, picture: Image, seat: Seat, t: float) -> None:
         """A sleeve from the player's edge of the table, a cuff and a mitten."""
         shoulder, card_px = self.canvas.edge_of(seat), self.canvas.card_px
-        reached = [self._public.reach_at(seat, t + offset_s) or shoulder for offset_s in ARM_SMOOTHED_S]
+        reached = [self.public.reach_at(seat, t + offset_s) or shoulder for offset_s in ARM_SMOOTHED_S]
         start, tip = self.canvas.to_pixels([shoulder, np.mean(reached, axis=0)])
         length = float(np.linalg.norm(tip - start)) / card_px
         if length < 0.7:
@@ -219,13 +220,16 @@ def write_public_video(reel: Reel, clearance: Clearance, path: Path) -> None:
         encode_frames(container, picture.frames(), reel.start, picture.canvas.size_wh, reel.samples())
 
 
-def public_still(reel: Reel, clearance: Clearance, t: float, box: Box) -> Image:
-    """The public picture at `t`, round `box`, which is in 0..1 of it."""
+def public_still(reel: Reel, clearance: Clearance, t: float) -> Image:
+    """A close-up of the hands, from as near to `t` as shows most of them. With no hand, it is of the centre."""
     picture = PublicPicture(reel, clearance)
-    image = picture.draw(int(np.abs(np.subtract(picture.times, t)).argmin()), only_hands=bool(clearance.hands))
-    size = np.array(picture.canvas.size_wh)
-    low, high = np.reshape(box, (2, 2)) * size
-    side = np.minimum(np.maximum(high - low, (high - low).max() * 0.75), size)
+    public, canvas = picture.public, picture.canvas
+    best = max(picture.times, key=lambda at: (len(public.hands_at(at)), -abs(at - t)))
+    cards = [*public.hands_at(best), *public.withheld_at(best)]
+    image, size = picture.draw(picture.times.index(best), only_hands=bool(cards)), np.array(canvas.size_wh)
+    corners = canvas.to_pixels([canvas.layout.outline(card) for card in cards] or canvas.layout.centre)
+    low, high = corners.min(axis=0) - canvas.card_px / 3, corners.max(axis=0) + canvas.card_px / 3
+    side = np.minimum(((high - low) / STILL_SHAPE).max() * np.array(STILL_SHAPE), size)
     (left, top), (width, height) = ((low + high - side) / 2).clip(0, size - side).astype(int), side.astype(int)
     part = image[top : top + height, left : left + width]
     return np.asarray(cv2.resize(part, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC), np.uint8)

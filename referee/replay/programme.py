@@ -24,7 +24,7 @@ SLOW_ROUND_CALL_S, SLOW_ROUND_HAND_S = (-0.6, 0.8), (-0.9, 0.1)
 SLOW_RATE = 0.4
 MOVE_IN_S = 0.4
 MIDDLE, TABLE_AND_PLAYERS = (0.22, 0.22, 0.78, 0.78), (-0.2, -0.2, 1.2, 1.2)
-CLOSE_UP_MARGIN = 0.06  # of the table
+CLOSE_UP_MARGIN = 0.08  # of the table: about a card's width, since a hand's last card may land after it was judged
 
 Placer = Callable[[ArrayLike], Points]
 """From table coordinates to 0..1 of a video."""

@@ -10,7 +10,7 @@ import math
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, groupby
 
 from referee.game import events as ev
@@ -29,6 +29,7 @@ LIT = 0.75  # of the brightness of the cards in the centre. A fan that faces its
 UNTOUCHED = 0.2
 LET_GO_S = 0.35  # the tracker takes two or three observations to notice fingers
 SPREAD = 1.3  # card lengths between a hand's outer cards. One hand cannot hold four cards this far apart and flat
+BESIDE_HAND = 1.0  # card lengths
 SAME_PLACE = 0.2  # card lengths
 AFTER_HAND_S = 3.0  # the cards are not yet being gathered, so nothing of the next round can be seen
 SIGNAL_OUTLASTS_CALL_S = 1.5  # for a player to hear the call and take their hand from their ear
@@ -105,15 +106,26 @@ class PublicTable:
 
     def __init__(self, moments: Sequence[Moment], clearance: Clearance) -> None:
         self.clearance, self._moments = clearance, moments
-        hands = [self._cards_of(hand) for hand in clearance.hands]
-        # The top card of a fan can pass for a card that lies flat, but not three of its cards together.
-        self._laid = {card.id for hand in hands if sum(map(_is_flat, hand)) > 2 for card in hand}
-        self._spread = {card.id for hand in hands if self._is_spread(hand) for card in hand}
-        self._latest = {card.id for hand in hands[-1:] for card in hand}
+        self._laid: set[int] = set()
+        self._spread: set[int] = set()
+        self._latest: set[int] = set()
+        for hand in clearance.hands:
+            looks = self._looks_at(hand)
+            self._latest = {card.id for cards in looks for card in cards}
+            # The top card of a fan can pass for a card that lies flat, but not three of its cards together.
+            flat = [three for cards in looks if len(three := list(filter(_is_flat, cards))) > 2]
+            spread = any(self._apart(a, b) >= SPREAD for cards in flat for a, b in combinations(cards, 2))
+            self._laid |= self._latest if flat else set()
+            self._spread |= self._latest if spread else set()
         self.lying = [lying for stay in self._stays() if (lying := self._lying(stay))]
 
     def lying_at(self, t: float) -> list[LyingCard]:
         return [lying for lying in self.lying if lying.since <= t <= lying.until]
+
+    def hands_at(self, t: float) -> list[SeenCard]:
+        """The public cards of the hands."""
+        lying = {lying.card.id: lying.card for lying in self.lying_at(t) if lying.role is Role.SHOWN}
+        return list(({card.id: card for card in self.shown_at(t) if card.state is State.RESTING} | lying).values())
 
     def shown_at(self, t: float) -> list[SeenCard]:
         """The cards of a hand that is known to have been shown, whose moving picture is public."""
@@ -122,7 +134,8 @@ class PublicTable:
     def withheld_at(self, t: float) -> list[SeenCard]:
         """The cards that a question is about, but that may be held. Only their outlines are public."""
         lying = {lying.card.id for lying in self.lying_at(t)}
-        return [] if self.clearance.in_fingers else [card for card in self._latest_hand_at(t) if card.id not in lying]
+        resting = (card for card in self._latest_hand_at(t) if card.state is State.RESTING)
+        return [] if self.clearance.in_fingers else [card for card in resting if card.id not in lying]
 
     def reach_at(self, seat: Seat, t: float) -> Point | None:
         """Where a player's arm is. Outside the centre it may be signalling, unless it is showing the hand."""
@@ -146,21 +159,20 @@ class PublicTable:
         after = bisect(self._moments, t + 1e-3, key=lambda moment: moment.t)
         return self._moments[after - 1] if after and t - self._moments[after - 1].t < OUT_OF_DATE_S else None
 
-    def _cards_of(self, hand: ev.HandSeen) -> list[SeenCard]:
-        """Both the role and the place must agree, since older clips give the role to guesses that were dropped."""
-        left, top, right, bottom = hand.area
-        clearest = self._moment_at(hand.clear)
-        later = [moment.explained.roles for moment in self._moments if moment.t >= hand.clear]
-        return [
-            card
-            for card in (clearest.explained.seen.cards if clearest else ())
-            if left <= card.at[0] <= right and top <= card.at[1] <= bottom
-            if any(roles.get(card.id) is Role.SHOWN for roles in later)
-        ]
+    def _looks_at(self, hand: ev.HandSeen) -> list[list[SeenCard]]:
+        """A hand's cards in each observation from when it was clear. Its last card may land later, beside the rest.
 
-    def _is_spread(self, hand: Sequence[SeenCard]) -> bool:
-        flat = [card for card in hand if _is_flat(card)]
-        return len(flat) > 2 and any(self._apart(a, b) >= SPREAD for a, b in combinations(flat, 2))
+        Both the role and the place must agree, since older clips give the role to guesses that were dropped.
+        """
+        moments = [m.explained for m in self._moments if -1e-3 <= m.t - hand.clear <= AFTER_HAND_S]
+        shown = {card for each in moments for card, role in each.roles.items() if role is Role.SHOWN}
+        left, top, right, bottom = hand.area
+
+        def belongs(card: SeenCard) -> bool:
+            nearest = replace(card, at=(min(max(card.at[0], left), right), min(max(card.at[1], top), bottom)))
+            return card.id in shown and self._apart(card, nearest) <= (BESIDE_HAND if card.since >= hand.began else 0)
+
+        return [list(filter(belongs, each.seen.cards)) for each in moments]
 
     def _stays(self) -> Iterator[list[tuple[Moment, SeenCard]]]:
         """For each card and each place in which it rested, the observations of it there."""

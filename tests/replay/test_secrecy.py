@@ -1,5 +1,7 @@
 """What is public of a round, from made-up observations of a picture whose top is red, green and blue."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -93,6 +95,13 @@ def test_a_hand_that_is_asked_about_is_public_only_if_it_lies_on_the_table(hand,
     public = PublicTable(throughout(hand), ASKED)
     assert (len(public.lying_at(102.5)), len(public.withheld_at(102.5))) == (lying, len(hand) - lying)
     assert public.shown_at(102.5) == []
+
+
+def test_a_last_card_that_lands_beside_the_hand_after_it_was_clear_is_part_of_it():
+    early = dict(list(hand_of(apart=0.06).items())[:2])
+    beside, far = (replace(card(n, at, "blue"), since=102.4) for n, at in ((8, (0.65, 0.25)), (9, (0.3, 0.25))))
+    moments = [moment(t, early | ({beside: Role.SHOWN, far: Role.SHOWN} if t > 2.35 else {})) for t in TIMES_S]
+    assert {lying.card.id for lying in PublicTable(moments, ASKED).lying_at(102.8)} == {0, 1, 8}
 
 
 def test_a_held_hand_that_was_asked_about_is_public_only_once_the_cards_are_dealt_again(runtime, scorekeeper):

@@ -133,7 +133,7 @@ class Board:
             return "Waiting for an answer"
         if self.game.score.winner and not (self.game.settled or self.game.playing_on):
             return "Waiting for a decision"
-        if self.call:
+        if self.call and self.call.sure:
             return "Waiting for the hand"
         if not self.game.playing:
             return "Waiting for the deal"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import replace
 from functools import partial
 
@@ -11,15 +12,16 @@ from referee.media.decode.pictures import encode_jpeg
 from referee.replay.clocks import last_seen
 from referee.replay.overlay import public_overlay, wide_overlay
 from referee.replay.picture import Canvas, public_still, write_public_video
-from referee.replay.programme import NO_CALL_S, clip_of, close_up, direct, stretch_of
+from referee.replay.programme import NO_CALL_S, clip_of, direct, stretch_of
 from referee.replay.reel import Reel
 from referee.replay.secrecy import NOTHING_KNOWN, Clearance
-from referee.server.context import clock, display, runtime, scorekeeper, store
+from referee.server.context import clock, display, runtime, scorekeeper, status, store
 from referee.server.review import replay as clip_files
 from referee.server.scoreboard.display import Replay, Subject
 from referee.store.clips import Clip
 
 STILL_WITHIN_S = 1.5  # either side of a still, in which each of its cards is likely to be seen clear
+SETTLES_S = 0.7
 LATE_START_S = 0.5  # the ring has a stretch if it has all but this much of its start
 
 
@@ -74,12 +76,18 @@ def picture_of(game_id: int, game: Game, number: int) -> bytes | None:
     clearance = Clearance.of(game, number)
     hands = clearance.hands
     t = max(hand.clear for hand in hands) if hands else stretch_of(game, number, clock().now())[1]
+    _wait_until_judged(t + SETTLES_S)
     reel = _reel(game_id, game, number, t - STILL_WITHIN_S, t + STILL_WITHIN_S)
-    if reel is None:
-        return None
-    lefts, tops, rights, bottoms = zip(*[hand.area for hand in hands] or [(0, 0, 1, 1)], strict=True)
-    box = close_up((min(lefts), min(tops), max(rights), max(bottoms)), Canvas(reel).place)
-    return encode_jpeg(public_still(reel, clearance, t, box))
+    return encode_jpeg(public_still(reel, clearance, t)) if reel else None
+
+
+def _wait_until_judged(t: float) -> None:
+    """A question may be asked before its cards have been seen to lie still, and the TV fetches its picture once."""
+    deadline = time.monotonic() + STILL_WITHIN_S
+    while status().watching and time.monotonic() < deadline:
+        if not 0 < t - (runtime().recent.judged_until or t) <= STILL_WITHIN_S:
+            return
+        time.sleep(0.1)
 
 
 def _reel(game_id: int, game: Game, number: int, start: float, end: float) -> Reel | None:
