@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from referee.game.rules import BACK, BUBBLE
 from referee.lab.detector import paint
-from referee.lab.detector.art import MIDDLE, SIZE, bordered
+from referee.lab.detector.art import MIDDLE, SIZE, Face, bordered
 from referee.lab.detector.canvas import Canvas
 from referee.lab.detector.paint import Colour, Rng, fill, hsv, oval, stroke
 from referee.media.frames import Image
@@ -101,7 +101,7 @@ def table_top(rng: Rng) -> Image:
 def lay_out(top: Image, deck: InventedDeck, cards: Sequence[Placed], width_px: float) -> Image:
     canvas = Canvas(top.copy())
     for kind, x, y, angle in cards:
-        canvas.lay_card(deck.face(kind), paint.rectangle((x * SIDE_PX, y * SIDE_PX), width_px, 1.4 * width_px, angle))
+        canvas.lay_card(Face(deck.face(kind)), paint.rectangle((x * SIDE_PX, y * SIDE_PX), width_px, 1.4 * width_px, angle))
     return canvas.image
 
 

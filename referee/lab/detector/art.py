@@ -3,18 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 
 import cv2
 import numpy as np
 
+from referee.game.rules import BACK
 from referee.lab.detector import paint
 from referee.lab.detector.paint import Colour, Rng, any_colour, dark, fill, oval, pale, pick, stroke, vivid
 from referee.media.frames import Image
+from referee.table.geometry import Points
 
 WIDTH, HEIGHT = SIZE = 100, 140
 MIDDLE = (WIDTH / 2, HEIGHT / 2)
 RED, BLACK = (35.0, 25.0, 200.0), (25.0, 22.0, 22.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    """One side of a card."""
+
+    image: Image
+    kind: str | None = None
+    """As the rank reader names it. None for a card that is of no pack."""
+    suit: int = 0
+    indices: Points = field(default_factory=lambda: np.zeros((0, 4, 2)))
+    """The corners of each index, in a card that is 1 by 1."""
+
+
+@dataclass(frozen=True)
+class Dealer:
+    face: Callable[[], Face]
+    back: Face
+    all_differ: bool = False
+    """Even four of a kind do not look alike."""
 
 
 def symbol(image: Image, rng: Rng, at: tuple[float, float], size_wh: tuple[float, float], colour: Colour) -> None:
@@ -108,23 +131,6 @@ def _panelled_card(rng: Rng, ground: Colour) -> Image:
     return image
 
 
-def _playing_card(rng: Rng, ground: Colour) -> Image:
-    image, ink = paint.filled(SIZE, ground), pick(rng, [RED, BLACK])
-    paint.write(image, rng, (4, 20), rng.uniform(10, 18), ink)
-    fill(image, oval((10, 29), 9, 11, corners=4), ink)
-    if rng.random() < 0.4:
-        court = image[14:126, 18:82]
-        scribble(court, rng, [RED, BLACK, (40.0, 190.0, 230.0), (150.0, 70.0, 30.0), ground], 60)
-        stroke(image, paint.rectangle(MIDDLE, 64, 112), pick(rng, [ink, (150.0, 70.0, 30.0)]), closed=True)
-    else:
-        rows, corners = int(rng.integers(0, 3)), pick(rng, [4, 5, 12])
-        spots = [(x, 28 + 28 * row) for x in (31, 69) for row in range(rows)] + [MIDDLE] * int(rng.random() < 0.6)
-        for at in spots or [MIDDLE]:
-            fill(image, oval(at, 19, 17, np.pi / 2, corners), ink)
-    image[HEIGHT // 2 :] = image[HEIGHT // 2 - 1 :: -1, ::-1]
-    return image
-
-
 def _shapes_card(rng: Rng, ground: Colour) -> Image:
     image, colour, count, seed = paint.filled(SIZE, ground), vivid(rng), rng.integers(1, 4), rng.integers(2**31)
     size_wh = (rng.uniform(35, 72), rng.uniform(20, 32))
@@ -143,7 +149,7 @@ def _number_card(rng: Rng, ground: Colour) -> Image:
     return image
 
 
-def _picture_card(rng: Rng, ground: Colour) -> Image:
+def picture_card(rng: Rng, ground: Colour) -> Image:
     wash = paint.noise(rng, SIZE, (3, 4), 3) * rng.uniform(5, 45) + np.array(any_colour(rng), np.float32)
     image: Image = wash.clip(0, 255).astype(np.uint8)
     scribble(image, rng, [any_colour(rng) for _ in range(4)], int(rng.integers(4, 25)))
@@ -174,24 +180,24 @@ def bordered(image: Image, colour: Colour, width: float) -> Image:
     return np.asarray(cv2.copyTo(image, inside, paint.filled(SIZE, colour)), np.uint8)
 
 
-def deck(rng: Rng) -> Callable[[], Image]:
+def dealer(rng: Rng) -> Dealer:
     """A dealer of faces in one invented style."""
     bulbs = partial(_bulb_card, pattern_seed=int(rng.integers(2**31)))
-    styles: list[Callable[[Rng, Colour], Image]] = [_number_card, _picture_card, _shapes_card, _shapes_card]
+    styles: list[Callable[[Rng, Colour], Image]] = [_number_card, picture_card, _shapes_card, _shapes_card]
     styles += [bulbs] * 7
-    styles += [_panelled_card] * 5 + [_playing_card] * 3
+    styles += [_panelled_card] * 5
     style = pick(rng, styles)
-    plain = style in (_playing_card, _shapes_card, _number_card) and rng.random() < 0.9
+    plain = style in (_shapes_card, _number_card) and rng.random() < 0.9
     ground = pale(rng) if plain else pick(rng, [pale, pale, pale, dark, dark, any_colour])(rng)
     border = pick(rng, [dark, dark, any_colour] if style is _panelled_card else [pale, pale, pale, dark, any_colour])(
         rng
     )
     border_px = rng.uniform(2, 8)
-    bordered_share = 0.1 if style in (_playing_card, _shapes_card) else 0.8 if style is _panelled_card else 0.55
+    bordered_share = 0.1 if style is _shapes_card else 0.8 if style is _panelled_card else 0.55
     has_border = rng.random() < bordered_share
 
-    def deal() -> Image:
+    def deal() -> Face:
         face = style(rng, ground)
-        return bordered(face, border, border_px) if has_border else face
+        return Face(bordered(face, border, border_px) if has_border else face)
 
-    return deal
+    return Dealer(deal, Face(back(rng), BACK))

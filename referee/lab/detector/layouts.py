@@ -12,6 +12,9 @@ Placement = tuple[Points, float]
 """A card's centre, in card widths from its group's, and its angle."""
 
 
+_OVERLAPS = [(0.18, 0.5), (0.25, 1), (0.75, 1)]  # ranges of the step from one card of a row to the next
+
+
 def single(rng: Rng, aspect: float) -> list[Placement]:
     return [(np.zeros(2), 0)]
 
@@ -24,7 +27,7 @@ def grid(rng: Rng, aspect: float) -> list[Placement]:
 
 
 def overlapping_row(rng: Rng, aspect: float) -> list[Placement]:
-    count, step = pick(rng, [2, 3, 4, 4, 4, 5]), pick(rng, [1, -1]) * rng.uniform(0.25, 1)
+    count, step = pick(rng, [2, 3, 4, 4, 4, 5]), pick(rng, [1, 1, -1]) * rng.uniform(*pick(rng, _OVERLAPS))
     slope, wobble = pick(rng, [0, 0, rng.normal(0, 0.5)]), rng.uniform(0.01, 0.14)
     along = (np.arange(count) - (count - 1) / 2) * step
     return [(np.array([x, x * slope + rng.normal(0, wobble)]), rng.normal(0, wobble)) for x in along]
@@ -33,9 +36,25 @@ def overlapping_row(rng: Rng, aspect: float) -> list[Placement]:
 def fan(rng: Rng, aspect: float) -> list[Placement]:
     """Cards turned about a point below them, which in a hand is near their lower edge."""
     count, reach = pick(rng, [2, 3, 4, 4, 4, 4, 5]), paint.log_uniform(rng, 0.5, 2.4)
-    step = pick(rng, [1, -1]) * min(0.55, rng.uniform(0.23, 0.65) / reach)
+    step = pick(rng, [1, 1, 1, -1]) * min(0.55, rng.uniform(0.16, 0.65) / reach)
     angles = (np.arange(count) - (count - 1) / 2 + rng.normal(0, 0.08, count)) * step
     return [(paint.turned((0, -reach), angle) + np.array([0, reach]), angle) for angle in angles]
+
+
+def spread(rng: Rng, aspect: float) -> list[Placement]:
+    """Many cards in a tight and uneven fan, with little but their indices in sight."""
+    count, reach = int(rng.integers(5, 14)), paint.log_uniform(rng, 0.6, 6)
+    steps = rng.uniform(0.13, 0.26) * np.exp(rng.normal(0, 0.3, count)) / (reach + aspect / 2)
+    angles, wobble = np.cumsum(steps) - steps.sum() / 2, rng.uniform(0, 0.08)
+    places = [paint.turned((0, rng.normal(-reach, wobble)), angle) + np.array([0, reach]) for angle in angles]
+    return [(at, angle + rng.normal(0, wobble)) for at, angle in zip(places, angles, strict=True)]
+
+
+def column(rng: Rng, aspect: float) -> list[Placement]:
+    """Cards that overlap lengthwise, as in patience."""
+    down = np.cumsum(rng.uniform(0.18, 0.7, rng.integers(2, 7)))
+    slope, wobble = rng.normal(0, 0.25), rng.uniform(0.01, 0.1)
+    return [(np.array([y * slope + rng.normal(0, wobble), y]), rng.normal(0, wobble)) for y in down - down.mean()]
 
 
 def heap(rng: Rng, aspect: float) -> list[Placement]:

@@ -19,7 +19,7 @@ def light(image: Image, rng: Rng) -> Image:
     image = paint.lit(image, gain)
     if rng.random() < 0.25:
         image = glare(image, patch(rng, size_wh, rng.uniform(0.05, 0.3), rng.uniform(1.5, 5)) * rng.uniform(0.2, 0.75))
-    warmth = rng.normal(0.03, 0.16)
+    warmth = rng.normal(0.03, 0.16 if rng.random() < 0.88 else 0.35)
     cast = np.exp([-warmth, rng.normal(0, 0.06), warmth * 0.6]) * _exposure(rng)
     levels = (np.linspace(0, 1, 256)[:, None] * cast).clip(0, 1) ** paint.log_uniform(rng, 0.65, 1.25)
     haze = rng.uniform(0, 0.35) ** 2
@@ -27,7 +27,7 @@ def light(image: Image, rng: Rng) -> Image:
 
 
 def _exposure(rng: Rng) -> float:
-    return rng.uniform(0.75, 1.15) if rng.random() < 0.84 else rng.uniform(0.35, 0.75)
+    return float(rng.uniform(*paint.pick(rng, [*[(0.75, 1.15)] * 15, *[(0.3, 0.75)] * 4, (1.15, 1.9)])))
 
 
 def patch(rng: Rng, size_wh: tuple[int, int], spread: float, softness: float) -> paint.Field:

@@ -20,17 +20,19 @@ from referee.table.geometry import Points
 class Photo:
     image: Image
     cards: list[Points]
+    ranks: list[str | None]
 
 
 def read_photos(folder: Path) -> list[Photo]:
-    """The photos that `folder`/labels.json lists, as `{"photos": {name: [{"box": [x0, y0, x1, y1]}, ...]}}`."""
+    """The photos that `folder`/labels.json lists, as `{"photos": {name: [{"box": [x0, y0, x1, y1], "rank": ...}]}}`."""
     try:
         labels = json.loads((folder / "labels.json").read_text(encoding="utf-8"))["photos"]
         boxes = {name: [card["box"] for card in cards] for name, cards in labels.items()}
+        ranks = {name: [card.get("rank") for card in cards] for name, cards in labels.items()}
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise RefereeError(f"Cannot read the boxes in {folder / 'labels.json'}: {error}") from error
     images = {name: read_picture(folder / name) for name in boxes}
-    return [Photo(image, fit_cards(image, boxes[name])) for name, image in images.items()]
+    return [Photo(image, fit_cards(image, boxes[name]), ranks[name]) for name, image in images.items()]
 
 
 def fit_cards(image: Image, boxes: list[list[float]]) -> list[Points]:

@@ -1,8 +1,8 @@
-"""Turn an exported detector into the 8-bit one that is played with."""
+"""Turn an exported model into the 8-bit one that is played with."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import cv2
@@ -20,10 +20,8 @@ class _Pictures(CalibrationDataReader):  # type: ignore[misc]
         return next(self._inputs, None)
 
 
-def quantise(exported: Path, target: Path, pictures: Iterable[Image]) -> None:
-    """`pictures` set the range of each layer. The head's last layers, which give pixels and angles, stay exact."""
-    names = [node.name for node in onnx.load(exported).graph.node]
-    head = "/".join(names[-1].split("/")[:2]) + "/"
+def quantise(exported: Path, target: Path, pictures: Iterable[Image], stays_exact: Callable[[str], bool]) -> None:
+    """`pictures` set the range of each layer. `stays_exact` picks, by name, the nodes that are left alone."""
     quantize_static(
         exported,
         target,
@@ -31,9 +29,5 @@ def quantise(exported: Path, target: Path, pictures: Iterable[Image]) -> None:
         per_channel=True,
         reduce_range=True,  # or sums overflow on x86 processors without VNNI
         activation_type=QuantType.QUInt8,
-        nodes_to_exclude=[name for name in names if name.startswith(head) and not _is_hidden_layer(name)],
+        nodes_to_exclude=[node.name for node in onnx.load(exported).graph.node if stays_exact(node.name)],
     )
-
-
-def _is_hidden_layer(name: str) -> bool:
-    return "/conv/" in name or "/act" in name

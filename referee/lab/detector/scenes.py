@@ -3,67 +3,104 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from referee.lab.detector import art, layouts, light, paint, props, surfaces
-from referee.lab.detector.canvas import Canvas
+from referee.lab.detector.art import Dealer, Face
+from referee.lab.detector.canvas import Canvas, IndexLabel, Label
 from referee.lab.detector.paint import Rng, pick
-from referee.lab.detector.photos import Photo
+from referee.lab.detector.photos import Photo, read_photos
+from referee.lab.packs.dealing import Packs
+from referee.media.decode.pictures import pictures_in, read_picture
 from referee.media.frames import Image
 from referee.table.geometry import Points
 
-SIDE_PX = 192
-PHOTO_SHARE = 0.13
-
 _ARRANGEMENTS = [
     *[layouts.single] * 5,
-    *[layouts.overlapping_row] * 4,
-    *[layouts.fan] * 6,
+    *[layouts.overlapping_row] * 6,
+    *[layouts.fan] * 5,
     *[layouts.grid, layouts.heap] * 2,
+    layouts.column,
     layouts.pile,
 ]
 
 
 @dataclass(frozen=True)
+class Sources:
+    """What scenes are made of, besides what is painted."""
+
+    photos: Sequence[Photo] = ()
+    textures: Sequence[Image] = ()
+    packs: Packs = field(default_factory=Packs)
+
+    @classmethod
+    def read(cls, photos: Path | None, textures: Path | None, packs: Path | None) -> Sources:
+        table_tops = [read_picture(path) for path in pictures_in(textures)] if textures else []
+        return cls(read_photos(photos) if photos else [], table_tops, Packs.read(packs))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    side_px: int
+    widths_px: Sequence[tuple[float, float]]
+    """Ranges of a card's width, each as likely as the others."""
+    pack_share: float
+    """Of the scenes, whose cards are ordinary playing cards."""
+    photo_share: float
+    arm_share: float
+    """Of the scenes, into which arms reach."""
+    crowding: float
+    """About how many groups of cards are laid for each card's width along a side."""
+
+
+@dataclass(frozen=True)
 class Scene:
     image: Image
-    cards: list[Points]
-    """The four corners of each card, or of the part that other cards leave in sight."""
+    cards: list[Label]
+    indices: list[IndexLabel]
 
 
-def scene(rng: Rng, photos: Sequence[Photo] = (), textures: Sequence[Image] = ()) -> Scene:
-    width_px = paint.log_uniform(rng, 22, 58) if rng.random() < 0.8 else rng.uniform(58, 110)
-    from_photo = bool(photos) and rng.random() < PHOTO_SHARE
-    canvas = _photographed(rng, pick(rng, photos)) if from_photo else _table(rng, width_px, textures)
+def scene(rng: Rng, sources: Sources, recipe: Recipe) -> Scene:
+    width_px, side_px = paint.log_uniform(rng, *pick(rng, recipe.widths_px)), recipe.side_px
+    from_photo = bool(sources.photos) and rng.random() < recipe.photo_share
+    if from_photo:
+        canvas = _photographed(rng, side_px, pick(rng, sources.photos))
+    else:
+        canvas = _table(rng, side_px, width_px, sources.textures)
     canvas.shadow_xy = (rng.normal(0, 0.7), rng.normal(0, 0.7))
-    canvas.shadow_strength = rng.uniform(0.15, 0.7) ** 2
-    if not from_photo or rng.random() < 0.3:
+    canvas.shadow_strength = rng.uniform(0.1, 0.7) ** 2
+    canvas.edge_gain = pick(rng, [1, 1, rng.uniform(0.7, 1.15)])
+    if not from_photo or rng.random() < 0.4:
         _scatter_props(canvas, rng, width_px, pick(rng, [0, 0, 1, 2, 4]))
         if rng.random() < 0.92:
-            _deal(canvas, rng, width_px)
+            dealer = sources.packs.dealer(rng) if rng.random() < recipe.pack_share else art.dealer(rng)
+            _deal(canvas, rng, width_px, dealer, recipe.crowding)
         _scatter_props(canvas, rng, min(width_px, 30), int(rng.random() < 0.15))
-        for _ in range(pick(rng, [0, 0, 0, 0, 1, 1, 2])):
+        for _ in range(pick(rng, [1, 1, 2]) * (rng.random() < recipe.arm_share)):
             _reach(canvas, rng, width_px)
-    return Scene(light.photograph(light.light(canvas.image, rng), rng), canvas.labels())
+        if rng.random() < recipe.arm_share / 5:
+            _lean_over(canvas, rng, width_px)
+    return Scene(light.photograph(light.light(canvas.image, rng), rng), *canvas.labels())
 
 
-def _table(rng: Rng, width_px: float, textures: Sequence[Image]) -> Canvas:
-    image = surfaces.surface(rng, SIDE_PX, width_px, textures)
+def _table(rng: Rng, side_px: int, width_px: float, textures: Sequence[Image]) -> Canvas:
+    image = surfaces.surface(rng, side_px, width_px, textures)
     if rng.random() < 0.25:
         edge = paint.rectangle(
-            rng.uniform(0, SIDE_PX, 2), rng.uniform(200, 600), rng.uniform(200, 600), rng.uniform(0, np.pi)
+            rng.uniform(0, side_px, 2), rng.uniform(200, 600), rng.uniform(200, 600), rng.uniform(0, np.pi)
         )
-        top = np.zeros((SIDE_PX, SIDE_PX), np.uint8)
+        top = np.zeros((side_px, side_px), np.uint8)
         paint.fill(top, edge, (255.0,) * 3)
-        image = np.asarray(cv2.copyTo(image, top, surfaces.surface(rng, SIDE_PX, width_px, textures)), np.uint8)
+        image = np.asarray(cv2.copyTo(image, top, surfaces.surface(rng, side_px, width_px, textures)), np.uint8)
         paint.stroke(image, edge, paint.any_colour(rng), pick(rng, [1, 1, 3, 8]), closed=True)
     return Canvas(image)
 
 
-def _photographed(rng: Rng, photo: Photo) -> Canvas:
+def _photographed(rng: Rng, side_px: int, photo: Photo) -> Canvas:
     """A turned and scaled piece of a real photo. Some are enlarged, so that its clutter is met at every size."""
     height, width = photo.image.shape[:2]
     scale = paint.log_uniform(rng, 0.2, 1.2)
@@ -71,11 +108,11 @@ def _photographed(rng: Rng, photo: Photo) -> Canvas:
     focus = (0.5 + rng.uniform(-0.3, 0.3, 2) * np.sqrt(scale)) * (width, height) * scale
     angle_deg = pick(rng, [rng.uniform(0, 360), 90.0 * rng.integers(4)])
     turn = np.asarray(cv2.getRotationMatrix2D(tuple(focus), angle_deg, 1), np.float64)
-    turn[:, 2] += SIDE_PX / 2 - focus
-    image = cv2.warpAffine(small, turn, (SIDE_PX, SIDE_PX), borderValue=paint.any_colour(rng))
+    turn[:, 2] += side_px / 2 - focus
+    image = cv2.warpAffine(small, turn, (side_px, side_px), borderValue=paint.any_colour(rng))
     canvas = Canvas(np.asarray(image, np.uint8))
-    for card in photo.cards:
-        canvas.mark_card(card * scale @ turn[:, :2].T + turn[:, 2])
+    for card, rank in zip(photo.cards, photo.ranks, strict=True):
+        canvas.mark_card(Face(photo.image, rank), card * scale @ turn[:, :2].T + turn[:, 2])
     return canvas
 
 
@@ -83,14 +120,30 @@ def _scatter_props(canvas: Canvas, rng: Rng, width_px: float, count: int) -> Non
     for _ in range(count):
         sprite, widths = props.prop(rng)
         side_px, squash = widths * width_px, rng.uniform(0.7, 1)
-        corners = paint.rectangle(rng.uniform(0, SIDE_PX, 2), side_px, side_px * squash, rng.uniform(0, 2 * np.pi))
+        corners = paint.rectangle(_anywhere(canvas, rng), side_px, side_px * squash, rng.uniform(0, 2 * np.pi))
         canvas.lay(sprite, corners, lift=rng.uniform(1, 3))
 
 
 def _reach(canvas: Canvas, rng: Rng, width_px: float) -> None:
     on_card = canvas.cards and rng.random() < 0.7
-    target = rng.dirichlet([0.4] * 4) @ pick(rng, canvas.cards) if on_card else rng.uniform(0, SIDE_PX, 2)
+    target = rng.dirichlet([0.4] * 4) @ pick(rng, canvas.cards).corners if on_card else _anywhere(canvas, rng)
     _lay_arm(canvas, rng, width_px, target, rng.uniform(0, 2 * np.pi))
+
+
+def _lean_over(canvas: Canvas, rng: Rng, width_px: float) -> None:
+    """A head comes between the camera and the table, and hides the near ends of some cards."""
+    across_px, angle = width_px * rng.uniform(3, 6), rng.uniform(0, 2 * np.pi)
+    brow = pick(rng, canvas.cards).corners.mean(axis=0) if canvas.cards else _anywhere(canvas, rng)
+    centre = brow + paint.turned((0, across_px / 2 + width_px * rng.uniform(-0.1, 0.6)), angle)
+    hair = paint.hsv(rng.uniform(0.02, 0.12), rng.uniform(0, 0.7), rng.uniform(0.2, 0.9) ** 2)
+    strands = paint.lit(paint.filled((128, 128), hair), 1 + paint.noise(rng, (128, 128), (50, 5)) * rng.uniform(0, 0.3))
+    shape = np.zeros((128, 128), np.uint8)
+    paint.fill(shape, paint.oval((64, 64), 122, 122, corners=40) + rng.normal(0, 0.8, (40, 2)), (255.0,) * 3)
+    canvas.lay(np.dstack([strands, shape]), paint.rectangle(centre, across_px, across_px, angle), lift=3)
+
+
+def _anywhere(canvas: Canvas, rng: Rng) -> Points:
+    return rng.uniform(0, len(canvas.image), 2)
 
 
 def _lay_arm(canvas: Canvas, rng: Rng, width_px: float, fingertips: Points, angle: float) -> None:
@@ -99,13 +152,13 @@ def _lay_arm(canvas: Canvas, rng: Rng, width_px: float, fingertips: Points, angl
     canvas.lay(props.arm(rng), paint.rectangle(centre, across_px, 3 * across_px, angle), lift=3)
 
 
-def _deal(canvas: Canvas, rng: Rng, width_px: float) -> None:
-    aspect, radius = rng.uniform(1.3, 1.62), rng.uniform(2, 10)
-    face, back, view = art.deck(rng), art.back(rng), _viewpoint(rng)
-    taken = [card.mean(axis=0) for card in canvas.cards]
-    for _ in range(max(1, int(rng.uniform(0.6, 1.7) * min(7, 200 / width_px)))):
-        arrange = pick(rng, _ARRANGEMENTS)
-        origin, turn = rng.uniform(0.12, 0.88, 2) * SIDE_PX, rng.uniform(0, 2 * np.pi)
+def _deal(canvas: Canvas, rng: Rng, width_px: float, dealer: Dealer, crowding: float) -> None:
+    aspect, radius = rng.uniform(1.3, 1.62), int(rng.integers(2, 10))
+    side_px = len(canvas.image)
+    view, taken = _viewpoint(rng, side_px), [card.corners.mean(axis=0) for card in canvas.cards]
+    for _ in range(max(1, int(rng.uniform(0.6, 1.7) * min(7, crowding * side_px / width_px)))):
+        arrange = pick(rng, _ARRANGEMENTS + [layouts.spread] * 4 * dealer.all_differ)
+        origin, turn = rng.uniform(0.12, 0.88, 2) * side_px, rng.uniform(0, 2 * np.pi)
         if rng.random() < 0.35:
             turn = rng.integers(4) * np.pi / 2 + rng.normal(0, 0.06)
         held = rng.random() < {layouts.fan: 0.55, layouts.single: 0.15}.get(arrange, 0)
@@ -117,15 +170,17 @@ def _deal(canvas: Canvas, rng: Rng, width_px: float) -> None:
             continue
         taken.extend(centres)
         face_down = rng.random() < {layouts.fan: 0.1, layouts.pile: 0.6}.get(arrange, 0.08)
-        faces = [back] if face_down else [face() for _ in range(pick(rng, [1, 1, 2, 3]))]  # often four of a kind
+        looks = len(group) if dealer.all_differ else pick(rng, [1, 1, 2, 3])  # A hand is often four of a kind.
+        faces = [dealer.back] if face_down else [dealer.face() for _ in range(looks)]
         grip, lighting = group[:, 2:].mean(axis=(0, 1)), rng.uniform(0.6, 1.05) if held else 1
         if held:
             _lay_arm(canvas, rng, width_px, centres.mean(axis=0), turn + rng.normal(0, 0.7))
-        moving = rng.random() < (0.2 if arrange is layouts.single else 0.05)
-        smear_xy = rng.normal(0, 0.22 * width_px, 2) if moving else None
-        for corners in group:
-            image = cv2.convertScaleAbs(pick(rng, faces), alpha=lighting * rng.uniform(0.97, 1.02))
-            canvas.lay_card(np.asarray(image, np.uint8), corners, radius, smear_xy)
+        moving = rng.random() < (0.2 if arrange is layouts.single else 0.08)
+        smear_xy = rng.normal(0, width_px * pick(rng, [0.06, 0.22]), 2) if moving else None
+        for place, corners in enumerate(group):
+            face = faces[place] if len(faces) == len(group) else pick(rng, faces)
+            image = cv2.convertScaleAbs(face.image, alpha=lighting * rng.uniform(0.97, 1.02))
+            canvas.lay_card(replace(face, image=np.asarray(image, np.uint8)), corners, radius, smear_xy)
         if held and rng.random() < 0.6:
             thumb_px = width_px * rng.uniform(0.9, 1.4)
             canvas.lay(props.thumb(rng), paint.rectangle(grip, thumb_px, thumb_px, turn + rng.normal(0, 0.6)))
@@ -137,10 +192,10 @@ def _tilted(rng: Rng, corners: Points) -> Points:
     return paint.turned(paint.turned(corners, lean) * (1, 1 - 0.6 * rng.random() ** 2), -lean) * rng.uniform(1, 1.35)
 
 
-def _viewpoint(rng: Rng) -> Points:
+def _viewpoint(rng: Rng, side_px: int) -> Points:
     """The homography of a camera that looks straight down or, two times in five, obliquely."""
     tilt, turn = (rng.uniform(0, 1) if rng.random() < 0.4 else 0.05), rng.uniform(0, 2 * np.pi)
-    square = paint.rectangle((0, 0), SIDE_PX, SIDE_PX)
-    seen = square * (1, 1 - 0.55 * tilt) / (1 - 0.35 * tilt * square[:, 1:] / SIDE_PX)
-    before, after = ((paint.turned(points, turn) + SIDE_PX / 2).astype(np.float32) for points in (square, seen))
+    square = paint.rectangle((0, 0), side_px, side_px)
+    seen = square * (1, 1 - 0.55 * tilt) / (1 - 0.35 * tilt * square[:, 1:] / side_px)
+    before, after = ((paint.turned(points, turn) + side_px / 2).astype(np.float32) for points in (square, seen))
     return np.asarray(cv2.getPerspectiveTransform(before, after), np.float64)

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from heapq import nlargest
 
 import cv2
 import numpy as np
 
-from referee.cards.detector import Detector
 from referee.lab.detector import art, cloths, paint
 from referee.lab.detector.paint import Rng, any_colour, hsv, noise, pick
 from referee.media.frames import Image
@@ -27,13 +25,6 @@ def surface(rng: Rng, side_px: int, card_width_px: float = 30, textures: Sequenc
         return paint.lit(cloth, 1 + noise(rng, (side_px, side_px), (90, 90)) * rng.uniform(0, 0.3) ** 2)
     painter = pick(rng, [wood, wood, wood, felt, felt, felt, pale_top, pale_top, pale_top, stone, newsprint])
     return _swatch(rng, painter(rng, (side_px, side_px)), side_px)
-
-
-def misleading(detector: Detector, rng: Rng, tries: int = 900, kept: int = 100) -> list[Image]:
-    """The tartans and chessboards in which `detector` sees the most cards. Most never fool it, so teach it little."""
-    weaves = [cloths.tartan] * 8 + [cloths.chessboard]
-    woven = (pick(rng, weaves)(rng, 288, rng.uniform(28, 56)) for _ in range(tries))
-    return nlargest(kept, woven, lambda cloth: sum(box.score**4 for box in detector.find(_swatch(rng, cloth, 160))))
 
 
 def wood(rng: Rng, size_wh: tuple[int, int]) -> Image:

@@ -1,23 +1,23 @@
 """Train the detector with Ultralytics' model and loss, and export it for ONNX Runtime.
 
-Ultralytics' own trainer wants a folder of pictures and saves by the epoch. Scenes here are painted as they are
-needed and a run on a CPU takes hours, so this loop saves every few minutes and resumes from the very step.
+Ultralytics' own trainer wants a folder of pictures, and scenes here are painted as they are needed.
 """
 
 from __future__ import annotations
 
-import copy
 import os
-from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
+from math import pi
 from pathlib import Path
 from typing import Any
 
 from referee.assets import MODELS
-from referee.lab.detector.batches import Batches
-from referee.lab.detector.muon import Muon
+from referee.lab.detector.examples import RECIPE, examples
 from referee.lab.detector.quantise import quantise
-from referee.lab.detector.scenes import SIDE_PX
+from referee.lab.detector.scenes import Sources
+from referee.lab.fitting import STEPS_IN_POOL, Pool, export, fit
+from referee.lab.plan import Plan
 
 # Ultralytics posts analytics and installs packages unless it finds these when it is imported.
 os.environ["YOLO_OFFLINE"] = "1"
@@ -29,60 +29,37 @@ from onnx import numpy_helper
 from ultralytics.cfg import get_cfg
 from ultralytics.nn.modules import Conv
 from ultralytics.nn.tasks import OBBModel
-from ultralytics.utils.torch_utils import ModelEMA
 
-LEARNING_RATE = 0.0012
-WARM_UP_STEPS = 100
-COOL_DOWN_SHARE = 0.8  # the rate holds, then falls over this last part of the run
-STEPS_PER_SAVE = 100
-KEPT_LAYERS = 3  # of a model that is being improved. They find edges, and are the dearest to train
-FILTER_RMS = 0.15  # about where weight decay holds a filter; a smaller one would learn too fast
+LEARNING_RATE = 0.0006  # For a batch of one scene. It grows with the fourth root of the batch.
+SHOWINGS = 8  # How often a scene is learnt from, flipped and turned, on average.
+FILTER_RMS = 0.15  # Weight decay holds a filter at about this size. A smaller one would learn too fast.
 
 
-def train(
-    batches: Batches, run: Path, steps: int, seed: int, report: Callable[[int, float], None], start: Path | None = None
-) -> Path:
-    """Train up to `steps`, and return the model to play with.
-
-    It goes on from the checkpoint in `run` if there is one, or else from the exported model `start`, or from nothing.
-    """
-    torch.manual_seed(seed)
-    model = OBBModel(str(MODELS / "cards.yaml"), verbose=False).to(memory_format=torch.channels_last)
-    model.args = get_cfg(overrides={"cls": 1.0})  # with one class, telling cards from clutter is the hard part
-    checkpoint, exported = run / "checkpoint.pt", run / "cards-float.onnx"
-    if start and not checkpoint.exists():
-        _recover(model, start, torch.cat([_tensors(batches, step)["img"] for step in range(4)]))
+def train(sources: Sources, plan: Plan, start: Path | None = None) -> Path:
+    """Return the model to play with. It begins from the plan's checkpoint, or else from `start`, or from nothing."""
+    torch.manual_seed(plan.seed)
+    model = OBBModel(str(MODELS / "cards.yaml"), verbose=False)
+    model.args = get_cfg(overrides={"cls": 1.0})  # With one class, telling cards from clutter is the hard part.
+    samples, new = examples(sources, plan.seed + 1, 64, 0)["scenes"], plan.batch // SHOWINGS
     if start:
-        model.model[:KEPT_LAYERS].requires_grad_(False)
-    filters = {block.conv.weight for block in model.modules() if isinstance(block, Conv)}
-    optimisers = {
-        "filters": Muon([weight for weight in model.parameters() if weight in filters], weight_decay=0.03),
-        "others": torch.optim.AdamW([weight for weight in model.parameters() if weight not in filters], weight_decay=0),
-    }
-    average = ModelEMA(model, decay=0.995, tau=100)
-    parts = {"model": model, "average": average.ema, **optimisers}
-    run.mkdir(parents=True, exist_ok=True)
-    average.updates = _load(checkpoint, parts) if checkpoint.exists() else 0
+        _recover(model, start, torch.from_numpy(samples).permute(0, 3, 1, 2) / 255)
+    pool = Pool(STEPS_IN_POOL * new)
 
-    for step in range(average.updates + 1, steps + 1):
-        loss = model(_tensors(batches, step))[0].sum()
-        model.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 10)
-        for optimiser in optimisers.values():
-            optimiser.param_groups[0]["lr"] = _rate(step, steps)
-            optimiser.step()
-        average.update(model)
-        report(step, loss.item())
-        if step % STEPS_PER_SAVE == 0 or step == steps:
-            _save(checkpoint, parts, step)
-    _export(average.ema, exported)
-    quantise(exported, run / "cards.onnx", (picture for step in range(4) for picture in batches[step][0]))
-    return run / "cards.onnx"
+    def loss(painted: Any) -> Any:
+        pool.add(painted["scenes"], painted["boxes"])
+        return model(_batch(*_reflected(*pool.draw(plan.batch))))[0].sum() / plan.batch
 
+    fit(model, partial(examples, sources, plan.seed, new), loss, LEARNING_RATE * plan.batch**0.25, plan)
+    exported, head = plan.run / "cards-float.onnx", model.fuse(verbose=False).model[-1]
+    head.export, head.dynamic, head.format = True, True, "onnx"
+    axes = {"picture": {2: "height", 3: "width"}, "boxes": {2: "cells"}}
+    export(model, torch.zeros(1, 3, RECIPE.side_px, RECIPE.side_px), exported, "boxes", axes)
 
-def _rate(step: int, steps: int) -> float:
-    return LEARNING_RATE * min(step / WARM_UP_STEPS, 1, 0.01 + (1 - step / steps) / COOL_DOWN_SHARE)
+    def gives_pixels_or_angles(node: str) -> bool:
+        return node.startswith(f"/model.{head.i}/") and "/conv/" not in node and "/act" not in node
+
+    quantise(exported, plan.run / "cards.onnx", samples, gives_pixels_or_angles)
+    return plan.run / "cards.onnx"
 
 
 def _recover(model: Any, exported: Path, pictures: Any) -> None:
@@ -109,43 +86,26 @@ def _recover(model: Any, exported: Path, pictures: Any) -> None:
     model.train()
 
 
-def _tensors(batches: Batches, step: int) -> dict[str, Any]:
-    images, boxes = map(torch.from_numpy, batches[step])
+def _reflected(scenes: Any, boxes: Any) -> tuple[Any, Any]:
+    """One of the eight ways to flip and turn a square."""
+    x, y, length, width, angle = boxes.unbind(2)
+    transposed, across, down = (torch.rand(3) < 0.5).tolist()
+    if transposed:
+        scenes, x, y, angle = scenes.transpose(1, 2), y, x, pi / 2 - angle
+    if across:
+        scenes, x, angle = scenes.flip(2), RECIPE.side_px - 1 - x, -angle
+    if down:
+        scenes, y, angle = scenes.flip(1), RECIPE.side_px - 1 - y, -angle
+    return scenes.contiguous(), torch.stack([x, y, length, width, angle], 2)
+
+
+def _batch(scenes: Any, boxes: Any) -> dict[str, Any]:
+    """As Ultralytics' loss takes it: lengths from 0 to 1, and angles in the range that its head predicts."""
+    scene, row = boxes[..., 2].nonzero(as_tuple=True)
+    boxes = boxes[scene, row]
     return {
-        "img": images.permute(0, 3, 1, 2) / 255,
-        "batch_idx": boxes[:, 0],
-        "cls": torch.zeros(len(boxes), 1),
-        "bboxes": boxes[:, 1:],
+        "img": scenes.permute(0, 3, 1, 2) / 255,
+        "batch_idx": scene,
+        "cls": torch.zeros_like(scene),
+        "bboxes": torch.cat([boxes[:, :4] / RECIPE.side_px, (boxes[:, 4:] + pi / 4) % pi - pi / 4], 1),
     }
-
-
-def _load(checkpoint: Path, parts: dict[str, Any]) -> int:
-    saved = torch.load(checkpoint)
-    for name, part in parts.items():
-        part.load_state_dict(saved[name])
-    return int(saved["step"])
-
-
-def _save(checkpoint: Path, parts: dict[str, Any], step: int) -> None:
-    partial = checkpoint.with_suffix(".part")
-    torch.save({name: part.state_dict() for name, part in parts.items()} | {"step": step}, partial)
-    partial.replace(checkpoint)
-
-
-def _export(trained: Any, target: Path) -> None:
-    """Input (1, BGR, y, x) in 0..1, sides a multiple of 32; output (1, [x, y, w, h, score, angle], cells)."""
-    model = copy.deepcopy(trained).to(memory_format=torch.contiguous_format).eval().fuse(verbose=False)
-    head = model.model[-1]
-    head.export, head.dynamic, head.format = True, True, "onnx"
-    partial = target.with_suffix(".part")
-    torch.onnx.export(
-        model,
-        (torch.zeros(1, 3, SIDE_PX, SIDE_PX),),
-        str(partial),
-        input_names=["picture"],
-        output_names=["boxes"],
-        dynamic_axes={"picture": {2: "height", 3: "width"}, "boxes": {2: "cells"}},
-        opset_version=17,
-        dynamo=False,
-    )
-    partial.replace(target)

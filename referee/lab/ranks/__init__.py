@@ -1,0 +1,1 @@
+"""Training the models that read ordinary playing cards."""
