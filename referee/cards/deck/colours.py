@@ -24,6 +24,7 @@ _STRONGEST_CAST = 0.75  # the log of a channel's gain. A rim that needs more is 
 _VEIL_LIFTED, _PALEST_BLACK = 0.8, 0.7  # not all of it, since a card need not have any black
 _MOSTLY_PAPER = 0.7  # of the band round the art
 _OUTSKIRTS_WEIGHT = 0.3  # the band round the art is what tells a red back from a red bulb
+_CLIPPED = 246  # of 255, since noise and compression pull a clipped level down a little
 _FAINT_INK = 0.012  # the share of a card that thin outlines cover. Less colour than this is not scaled up
 
 
@@ -34,8 +35,8 @@ def _ring(inset_px: int) -> Image:
 
 
 CARD = _ring(MARGIN_PX)
-_FACE = _ring(MARGIN_PX + 2)
-_OUTSKIRTS = _FACE & ~_ring(MARGIN_PX + 6)
+FACE = _ring(MARGIN_PX + 2)
+_OUTSKIRTS = FACE & ~_ring(MARGIN_PX + 6)
 _RIM = np.flatnonzero(_ring(MARGIN_PX - 1) & ~_ring(MARGIN_PX + 5))
 _CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * np.subtract(PATCH_WH, 2 * MARGIN_PX) + MARGIN_PX - 0.5
 
@@ -50,7 +51,7 @@ def cut_patch(image: Image, box: Box) -> Image:
 
 def own_pixels(box: Box, neighbours: Iterable[Box]) -> Image:
     """A mask of the part of `box`'s patch that is its own face. The larger of two overlapping outlines is on top."""
-    mask, transform = _FACE.copy(), cv2.getAffineTransform(box.corners[:3], _CORNERS[:3].astype(np.float32))
+    mask, transform = FACE.copy(), cv2.getAffineTransform(box.corners[:3], _CORNERS[:3].astype(np.float32))
     for other in neighbours:
         if other.area > box.area and other.shared_area(box) > 0:
             cv2.fillConvexPoly(mask, cv2.transform(other.corners[None], transform).round().astype(np.int32), (0,))
@@ -73,7 +74,7 @@ def balanced(patch: Image, by_rim: bool = True, on_paper: bool = True) -> NDArra
     if by_rim and on_paper:
         face = _evenly_lit(face)
     # Glare adds the same light to every ink, so the darkest shows how much. Squares stand in for linear light.
-    darkest = cv2.min(cv2.min(face[..., 0], face[..., 1]), face[..., 2])[_FACE > 0]
+    darkest = cv2.min(cv2.min(face[..., 0], face[..., 1]), face[..., 2])[FACE > 0]
     veil = _VEIL_LIFTED * min(float(np.partition(darkest, len(darkest) // 40)[len(darkest) // 40]), _PALEST_BLACK) ** 2
     return np.asarray(np.sqrt(np.maximum(face * face - veil, 0) / (1 - veil)), np.float32)
 
@@ -109,7 +110,7 @@ def _evenly_lit(face: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.asarray(face / cv2.resize(spread[..., :3] / spread[..., 3:], PATCH_WH), np.float32)
 
 
-def describe(face: NDArray[np.float32], mask: Image = _FACE) -> Vector:
+def describe(face: NDArray[np.float32], mask: Image = FACE) -> Vector:
     """How much of each colour a `balanced` patch has."""
     hsv = np.asarray(cv2.cvtColor(face, cv2.COLOR_BGR2HSV), np.float32)
     hsv[..., 1] = np.sqrt(hsv[..., 1])
@@ -119,6 +120,13 @@ def describe(face: NDArray[np.float32], mask: Image = _FACE) -> Vector:
     inks /= inks.sum() + _FAINT_INK
     parts = [inks.ravel(), _ROUGH_HUES @ inks.sum(axis=1), 0.3 * greys, _OUTSKIRTS_WEIGHT * outskirts]
     return np.asarray(np.sqrt(np.concatenate(parts)), np.float32)
+
+
+def clipping(patch: Image, mask: Image = FACE) -> Vector:
+    """How much of the card the camera shows as pure white, and how much of the rest is at its limit in any colour."""
+    blue, green, red = (channel[mask > 0] >= _CLIPPED for channel in cv2.split(patch))
+    white, touched = np.count_nonzero(blue & green & red), np.count_nonzero(blue | green | red)
+    return np.sqrt(np.array([white / (len(blue) + 1), (touched - white) / (len(blue) - white + 1)], np.float32))
 
 
 def _count(hsv: NDArray[np.float32], mask: Image) -> tuple[Vector, Vector]:

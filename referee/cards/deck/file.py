@@ -11,6 +11,7 @@ import numpy as np
 
 from referee.cards.deck.colours import PATCH_WH
 from referee.cards.deck.kinds import Deck
+from referee.cards.deck.taught import TaughtDeck
 from referee.cards.deck.teaching import check_kinds
 from referee.errors import NewerFormatError, RefereeError
 from referee.media.files import replacing, require_file
@@ -43,7 +44,7 @@ def read_deck(folder: Path) -> Deck:
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError, cv2.error) as error:
         raise RefereeError(f"{path} is damaged or is not a deck. Teach the deck again.") from error
     check_kinds(patches)
-    return Deck(patches)
+    return TaughtDeck(patches)
 
 
 def _encode(patch: Image) -> str:

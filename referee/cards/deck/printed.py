@@ -12,7 +12,7 @@ from PIL import ImageDraw, ImageFont
 
 from referee.cards.boxes import Box
 from referee.cards.deck.colours import cut_patch
-from referee.cards.deck.kinds import Deck
+from referee.cards.deck.taught import TaughtDeck
 from referee.game.rules import BACK, BOX_KINDS, BUBBLE, CARDS_OF_A_KIND
 from referee.media.frames import Image
 
@@ -36,8 +36,8 @@ _FRAME_MM = 9  # colour along every side, so that the strip which shows in a fan
 
 
 @cache
-def printed_deck() -> Deck:
-    return Deck({kind: [_patch(card_picture(kind))] for kind in (*BOX_KINDS, BACK)})
+def printed_deck() -> TaughtDeck:
+    return TaughtDeck({kind: [_patch(card_picture(kind))] for kind in (*BOX_KINDS, BACK)})
 
 
 @cache

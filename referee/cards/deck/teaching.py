@@ -18,6 +18,7 @@ from referee.cards.cloth import is_cloth
 from referee.cards.deck.colours import cut_patch
 from referee.cards.deck.kinds import Deck
 from referee.cards.deck.naming import propose_names
+from referee.cards.deck.taught import TaughtDeck
 from referee.cards.detector import Detector
 from referee.errors import RefereeError
 from referee.game.rules import BOX_KINDS, NEVER_IN_A_HAND
@@ -78,7 +79,7 @@ def teach(named: Sequence[tuple[str, Image]]) -> Lesson:
     for name, patch in named:
         patches[unicodedata.normalize("NFC", name).strip().lower()].append(patch)
     check_kinds(patches)
-    deck = Deck({kind: found[:MOST_CARDS_PER_KIND] for kind, found in patches.items()})
+    deck = TaughtDeck({kind: found[:MOST_CARDS_PER_KIND] for kind, found in patches.items()})
     too_alike = sorted({tuple(sorted(pair)) for pair, chance in deck.mix_ups().items() if chance > TOO_ALIKE})
     warnings = [
         f"{first} and {second} look too alike, so the referee will often have to ask. Check that each is named "

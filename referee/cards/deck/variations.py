@@ -22,8 +22,8 @@ _LIKE_COLOUR = 60  # levels, summed over the channels, within which two pixels a
 _GREY_SHARE = 0.2
 
 
-def seen_again(patch: Image, rng: Rng) -> Image:
-    """The card on another table, partly covered, roughly outlined, and in other light."""
+def seen_again(patch: Image, rng: Rng, gain: float | None = None) -> Image:
+    """The card on another table, partly covered, roughly outlined, and in other light, by default no stronger."""
     card, white = patch.copy(), rim_colour(patch)
     white *= max(1, patch.max() / 1.3 / white.max())
     if rng.random() < 0.3:
@@ -36,7 +36,7 @@ def seen_again(patch: Image, rng: Rng) -> Image:
         glare = (rng.uniform(0, 0.8) + _slope(rng) * np.float32(rng.uniform(0, 0.25))).clip(0) * white.max()
         face = np.asarray(cv2.magnitude(face, cv2.merge([glare.astype(np.float32)] * 3)), np.float32)
     warmth, slope = rng.normal(0.1, 0.2), _slope(rng)
-    gains = np.exp([-warmth, rng.normal(0, 0.05), warmth / 2]) * rng.uniform(0.45, 1.1)
+    gains = np.exp([-warmth, rng.normal(0, 0.05), warmth / 2]) * (gain or rng.uniform(0.45, 1.1))
     shading = rng.normal(0, 0.08) + rng.normal(0, 0.015, 3)
     face *= cv2.merge(
         [gain + gain * shade * slope for gain, shade in zip(gains.tolist(), shading.tolist(), strict=True)]
@@ -101,7 +101,9 @@ def strange_ink(taught: NDArray[np.int16], berth_deg: float, rng: Rng) -> Face:
     """A colour in 0..1 that is grey, or whose hue is `berth_deg` or more from those of the `taught` inks, (n, 3)."""
     taken = cv2.cvtColor(taught[None].astype(np.float32), cv2.COLOR_BGR2HSV)[0, :, 0]
     apart = np.abs((np.arange(360)[:, None] - taken + 180) % 360 - 180).min(axis=1)
-    hue = rng.choice(np.flatnonzero(apart >= min(berth_deg, apart.max())))
+    # Most are drawn near the taught hues, since those are the ones that could pass for them.
+    weights = (apart >= min(berth_deg, apart.max())) / (apart + 1.0) ** 3
+    hue = rng.choice(360, p=weights / weights.sum())
     saturation = rng.uniform(0.1, 0.9) ** 0.5 if rng.random() > _GREY_SHARE else 0
     hsv = np.array([[[hue, saturation, rng.uniform(0.1, 1) ** 0.5]]], np.float32)
     return np.asarray(cv2.cvtColor(hsv, cv2.COLOR_HSV2BGR)[0, 0], np.float32)
