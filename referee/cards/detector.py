@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from referee.assets import MODELS
 from referee.cards.boxes import ALIKE_IOU, ALIKE_TURN, Box, blend, group_overlapping
-from referee.errors import RefereeError
 from referee.inference import open_session
 from referee.media.frames import Image
 
@@ -31,8 +30,6 @@ FOUND = 0.65  # the score, averaged over the scales that should show a card, at 
 
 class Detector:
     def __init__(self, model: Path = MODELS / "cards.onnx") -> None:
-        if not model.is_file():
-            raise RefereeError(f"The card detector {model} is missing. Install the referee again.")
         self._session = open_session(model)
 
     def find(self, image: Image) -> list[Box]:

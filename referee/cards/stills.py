@@ -32,8 +32,7 @@ def read_cards(image: Image, detector: Detector, deck: Deck | None) -> list[Foun
     boxes = detector.find_any_size(image)
     if deck is None:
         return [FoundCard(box, None, box.score) for box in boxes]
-    guesses = [deck.guess(deck.scores(image, box, boxes)) for box in boxes]
-    return [FoundCard(box, guess.kind, guess.confidence) for box, guess in zip(boxes, guesses, strict=True)]
+    return [FoundCard(box, guess.kind, guess.confidence) for box, guess in deck.read_still(image, boxes)]
 
 
 def annotated(image: Image, cards: list[FoundCard]) -> Image:

@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-DeckOption = Annotated[Path | None, typer.Option("--deck", metavar="DIR", help="A deck from `referee deck learn`.")]
+DeckOption = Annotated[
+    Path | None, typer.Option("--deck", metavar="DIR", help="A deck from `referee deck learn`, or playing-cards.")
+]
 TableOption = Annotated[Path | None, typer.Option("--table", metavar="FILE", help="Where the table is in the picture.")]
 DataOption = Annotated[Path | None, typer.Option("--data", metavar="DIR", help="Where games and clips are kept.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]

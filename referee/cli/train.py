@@ -5,6 +5,7 @@ from typer.core import TyperGroup
 
 from referee.lab.detector.command import detector
 from referee.lab.hearing.command import hearing
+from referee.lab.ranks.command import ranks
 
 
 class _DetectorByDefault(TyperGroup):
@@ -16,3 +17,4 @@ class _DetectorByDefault(TyperGroup):
 train_app = typer.Typer(cls=_DetectorByDefault, help="Train one of the referee's models. With no name, the detector.")
 train_app.command()(detector)
 train_app.command()(hearing)
+train_app.command()(ranks)

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from rich.console import Console
 from rich.progress import Progress
 
-from referee.lab.detector.muon import Muon
+from referee.lab.muon import Muon
 from referee.lab.plan import Plan
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")

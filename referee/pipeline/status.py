@@ -72,5 +72,5 @@ class Status:
     def clear_sight(self) -> None:
         """The camera was put away."""
         self.centre, self.dropped = (), Counter()
-        for topic in ("deck", "reading"):
+        for topic in ("deck", "glare", "reading"):
             self.show(topic, None)

@@ -21,6 +21,8 @@ from referee.table.watcher import TableWatcher
 
 NewTableWatcher = Callable[[Table, Detector, Deck | None], TableWatcher]
 
+TOO_BRIGHT = "The light is too strong for me to read some cards. Draw a curtain, or move them into the shade."
+
 _detector = cache(Detector)  # set-up makes a new stage after every drag
 
 
@@ -82,6 +84,7 @@ class TableStage:
             self.lose_sight(Outage(frame.t, trouble or ""))
             return
         self._status.trouble = trouble
+        self._status.show("glare", TOO_BRIGHT if self._viewer.watcher.is_dazzled else None)
         if self._game_id != self._scorekeeper.game_id or self._scorekeeper.paused:
             self._judge, self._game_id = Judge(), self._scorekeeper.game_id
         self._judge.see(seen)

@@ -16,7 +16,7 @@ from referee.game.seats import Seat, Team
 from referee.pipeline.runtime import Runtime
 from referee.pipeline.scorekeeper import StaleTapError
 from referee.server import access, pairing, records
-from referee.server.context import Parts, hand_kinds
+from referee.server.context import Parts, deck_in_play, hand_kinds
 from referee.server.control import routes as control
 from referee.server.network import Network
 from referee.server.phone_camera import routes as phone_camera
@@ -39,6 +39,7 @@ def create_app(runtime: Runtime, equipment: Equipment, network: Network | None =
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(Seat=Seat, Team=Team, Call=Call, Award=Award, words=words, hand_kinds=hand_kinds)
     app.add_template_global(damage_words)
+    app.add_template_global(deck_in_play)
 
     display = Display()
     runtime.scorekeeper.observers.append(display.observe)

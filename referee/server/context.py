@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from flask import current_app
 
+from referee.game.decks import DeckSpec
 from referee.pipeline.calls import CallQueue
 from referee.pipeline.clock import Clock
 from referee.pipeline.game_night import GameNight
@@ -89,7 +90,12 @@ def network() -> Network:
     return _parts().network
 
 
-def hand_kinds() -> list[str]:
-    """The kinds that a hand can hold: those of the deck in use, or else of the game on the TV."""
+def deck_in_play() -> DeckSpec:
+    """The deck that the referee was given, or else that of the game on the TV."""
     deck = equipment().deck
-    return list((deck.spec if deck else scorekeeper().game.deck).counts)
+    return deck.spec if deck else scorekeeper().game.deck
+
+
+def hand_kinds() -> list[str]:
+    """The kinds that a hand can hold."""
+    return list(deck_in_play().counts)

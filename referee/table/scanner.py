@@ -27,6 +27,7 @@ OVERLAPPING = 0.72  # card lengths between the middles of two cards
 MIDDLE_MARGIN, PICTURE_MARGIN = 0.35, 0.95  # card lengths round a change: where a card's middle, and its corner, may be
 BESIDE = 4  # times a card, for its neighbours in a row
 MEASURED = 12  # cards, after which a couple from each look keep the size up to date
+WORTH_A_CLOSE_UP = 1.1  # times the view's resolution
 SPECK_CELLS, PUZZLING_CELLS = 6, 25
 
 
@@ -127,10 +128,18 @@ class Scanner:
         if hand_due and self._limits.close_look_px and (card_px := self.card_px):
             boxes = self._count_closely(picture, boxes, card_px)
         return [
-            Detection(placed, partial(self._deck.scores, picture, box, boxes) if self._deck else None)
+            Detection(
+                placed, partial(self._read, self._deck, frame, placed, picture, box, boxes) if self._deck else None
+            )
             for box in boxes
             if region.holds(placed := box.moved(crop.left, crop.top)) and self._is_credible(placed)
         ]
+
+    def _read(self, deck: Deck, frame: Frame, placed: Box, picture: Image, box: Box, boxes: list[Box]) -> Vector:
+        """The view of a long table is coarser than the camera's picture, so a small card is read from that instead."""
+        if self._view.spare_zoom > WORTH_A_CLOSE_UP and box.length < deck.ENOUGH_PX:
+            return deck.scores(*self._view.close_up(frame, placed))
+        return deck.scores(picture, box, boxes)
 
     def _count_closely(self, picture: Image, boxes: list[Box], card_px: float) -> list[Box]:
         """Cards that overlap are easily miscounted, so each such group is looked at again, enlarged."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
@@ -14,6 +15,7 @@ from referee.table.geometry import Table
 
 MARGIN = 0.03  # of the table, all round: a card may overhang, and corners are marked by eye
 LARGEST_PX = 1600  # a longer side would only cost time
+CLOSE_UP_REACH = 0.75  # card lengths from the middle of a close-up to its edge
 SKETCH_PX = 128  # the longer side of the small picture in which movement and arms are found
 RIM_M = 0.03  # corners are marked by eye, so an arm may seem to begin this far in
 PICTURE_RIM = 0.01  # of the picture: where it ends before the table does, arms come in over its edge
@@ -42,7 +44,10 @@ class TopView:
 
     def __init__(self, table: Table) -> None:
         size_m = np.array(table.size_m)
-        self.px_per_m = float(min((table.edge_lengths_px() / size_m).max(), LARGEST_PX / size_m.max()))
+        camera_px_per_m = float((table.edge_lengths_px() / size_m).max())
+        self.px_per_m = min(camera_px_per_m, float(LARGEST_PX / size_m.max()))
+        self.spare_zoom = camera_px_per_m / self.px_per_m
+        """How many times finer than this view the camera's own picture is."""
         sides = (size_m * self.px_per_m * (1 + 2 * MARGIN)).clip(64)
         self.size_wh = (round(sides[0]), round(sides[1]))
         self.cell_px = float(sides.max() / SKETCH_PX)
@@ -62,6 +67,14 @@ class TopView:
 
     def crop(self, frame: Frame, region: Region) -> Image:
         return frame.sample(self._map[region.top : region.bottom, region.left : region.right])
+
+    def close_up(self, frame: Frame, box: Box) -> tuple[Image, Box]:
+        """The surroundings of `box` at the camera's full resolution, and the box in that picture."""
+        reach = round(CLOSE_UP_REACH * box.length * self.spare_zoom)
+        steps = np.arange(-reach, reach + 1) / self.spare_zoom + 0.5
+        grid = self.to_table(np.dstack(np.meshgrid(box.x + steps, box.y + steps)))
+        points = (self.table.to_picture(grid) - 0.5).reshape(grid.shape).astype(np.float32)
+        return frame.sample(points), replace(box.scaled(self.spare_zoom), x=reach, y=reach)
 
     def sketch(self, frame: Frame) -> Image:
         """The whole view, `cell_px` times smaller."""

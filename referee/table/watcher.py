@@ -25,6 +25,7 @@ from referee.table.tracker import Track, Tracker
 
 USUAL_TABLE_CARDS = 10  # card lengths along the table, until a card has been measured
 HANDLED = 0.3  # a card that was handled for more of the recent past is reported as touched
+DAZZLED_LOOKS = 3  # a card may catch the light for a moment as it is laid
 MISREAD_ARM = 0.03  # how often the evidence of arms points anywhere
 UNKNOWN_FACE = {True: 0.9, False: 0.3}  # a clear outline with no known face is a card, if it arrived; else maybe cloth
 
@@ -40,7 +41,7 @@ class TableWatcher:
     ) -> None:
         self.view = view = TopView(table)
         self.limits = limits = thresholds or TrackingThresholds()
-        self._has_deck = deck is not None
+        self._deck = deck
         self._scanner, self._tracker = scanner(view, detector, deck, limits), Tracker(view, deck, limits)
         self._arms = Arms(view, limits)
         self._surface: Surface | None = None
@@ -83,6 +84,12 @@ class TableWatcher:
         cards = (*self._reported.values(), *(card for _, _, card in self._leaving))
         return Observation(t, self._layout, cards, tuple(taken), after_gap, surface.hidden_rows(), self._arms.reach)
 
+    @property
+    def is_dazzled(self) -> bool:
+        """Whether a card has been lying in light that is too strong for it to be named."""
+        lying = (k.scores for k in self._tracker.tracks if k.state is State.RESTING and k.sightings >= DAZZLED_LOOKS)
+        return any(scores is not None and self._deck and self._deck.is_clipped(scores) for scores in lying)
+
     def _report(self, track: Track, t: float, colour: bool) -> SeenCard:
         before, box, card_px = self._reported.get(track), track.box, self._card_px()
         touched = float(track.handled > HANDLED)
@@ -98,7 +105,7 @@ class TableWatcher:
             since=round(track.first_seen, 3),
             kind=track.kind,
             confidence=round(track.confidence * colour, 3),
-            genuine=round(max(outline * (track.of_deck if self._has_deck else 1), unknown), 2),
+            genuine=round(max(outline * (track.of_deck if self._deck else 1), unknown), 2),
             touched=touched,
             brought_by=self._brought_by.get(track, ANY_SEAT),
             angle=round(box.angle, 2),

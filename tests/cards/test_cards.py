@@ -60,7 +60,7 @@ def test_red_pink_and_purple_stay_apart_in_dim_or_orange_light_and_half_covered(
 
 
 def test_a_card_of_no_taught_kind_is_unsure_and_not_the_nearest_colour(detector, deck):
-    image = lay_out(TOP, PRINTED, row_of("blue", "stranger", "green"), 36)
+    image = lay_out(TOP, PRINTED, row_of("blue", "teal", "green"), 36)
     assert kinds_in(image, detector, deck) == ["blue", None, "green"]
 
 
@@ -68,7 +68,7 @@ def test_a_saved_deck_reads_cards_as_it_did_and_a_newer_one_is_refused(tmp_path,
     write_deck(tmp_path, deck)
     image = lay_out(TOP, PRINTED, row_of("bubble", BACK), 36)
     assert read_cards(image, detector, read_deck(tmp_path)) == read_cards(image, detector, deck)
-    (tmp_path / "deck.json").write_text(json.dumps({"format": 2}))
+    (tmp_path / "deck.json").write_text(json.dumps({"format": 3}))
     with pytest.raises(RefereeError, match="newer"):
         read_deck(tmp_path)
 
@@ -106,7 +106,7 @@ def test_a_strip_that_shows_none_of_the_bulb_names_no_kind(deck, x_px):
 
 
 def test_probabilities_add_up_and_the_last_is_for_an_untaught_card(deck):
-    image = Lamp.daylight().light(lay_out(TOP, PRINTED, row_of("red", "stranger"), 36))
+    image = Lamp.daylight().light(lay_out(TOP, PRINTED, row_of("red", "teal"), 36))
     red, stranger = (
         deck.probabilities(deck.scores(image, Box(x * SIDE_PX, SIDE_PX / 2, 36, 50, 1.67))) for x in (0.25, 0.37)
     )

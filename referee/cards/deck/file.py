@@ -9,6 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from referee.cards.deck import pack
 from referee.cards.deck.colours import PATCH_WH
 from referee.cards.deck.kinds import Deck
 from referee.cards.deck.taught import TaughtDeck
@@ -18,7 +19,8 @@ from referee.media.files import replacing, require_file
 from referee.media.frames import Image
 
 FILE_NAME = "deck.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 2 can name a deck that needs no teaching. Taught decks are written as format 1, which holds all of them."""
 
 
 def write_deck(folder: Path, deck: Deck) -> None:
@@ -27,19 +29,28 @@ def write_deck(folder: Path, deck: Deck) -> None:
 
 def write_deck_file(path: Path, deck: Deck) -> None:
     kinds = {kind: [_encode(patch) for patch in patches] for kind, patches in deck.patches.items()}
+    stored = {"format": 1, "kinds": kinds} if kinds else {"format": FORMAT_VERSION, "known": pack.NAME}
     with replacing(path) as partial:
-        partial.write_text(json.dumps({"format": FORMAT_VERSION, "kinds": kinds}, indent=1), encoding="utf-8")
+        partial.write_text(json.dumps(stored, indent=1), encoding="utf-8")
 
 
 def read_deck(folder: Path) -> Deck:
+    """The deck in a folder or file or, where there is none of that name, "playing-cards"."""
     path = folder if folder.is_file() else folder / FILE_NAME
     if not path.exists():
-        raise RefereeError(f"There is no deck in {folder}. Make one with `referee deck learn PHOTOS --out DIR`.")
+        if folder == Path(pack.NAME):
+            return pack.playing_cards()
+        raise RefereeError(
+            f"There is no deck in {folder}. Make one with `referee deck learn PHOTOS --out DIR`, "
+            f"or give `--deck {pack.NAME}` for ordinary cards."
+        )
     require_file(path, "deck")
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT_VERSION:
             raise NewerFormatError(f"The deck in {folder} is from a newer referee. Update, or teach it again.")
+        if stored.get("known") == pack.NAME:
+            return pack.playing_cards()
         patches = {kind: [_decode(text) for text in texts] for kind, texts in stored["kinds"].items() if texts}
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError, cv2.error) as error:
         raise RefereeError(f"{path} is damaged or is not a deck. Teach the deck again.") from error

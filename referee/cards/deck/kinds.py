@@ -5,12 +5,17 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
+from statistics import median
 from typing import ClassVar
 
 from referee.cards.boxes import Box
 from referee.cards.deck.colours import Vector
 from referee.game.decks import DeckSpec
 from referee.media.frames import Image
+
+CARD_ASPECT = 1.4
+"""A card's length over its width. Length is what is measured, since a card in a fan keeps it."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,8 @@ class Deck(ABC):
     """The probability at which a kind is named."""
     NARROWEST_PX: ClassVar[int]
     """The width below which its cards cannot be relied on to be read."""
+    ENOUGH_PX: ClassVar[int]
+    """The length beyond which more pixels tell it nothing."""
 
     spec: DeckSpec
     kinds: tuple[str, ...]
@@ -44,6 +51,19 @@ class Deck(ABC):
     @abstractmethod
     def probabilities(self, scores: Vector) -> Vector:
         """The chance of each of `kinds` and, last, that it is none of them. A blank view favours no answer."""
+
+    @classmethod
+    def size_advice(cls, boxes: Sequence[Box]) -> str | None:
+        """How much nearer the camera must come, if the cards in `boxes` are too small."""
+        width_px = median(box.length for box in boxes) / CARD_ASPECT if boxes else inf
+        if width_px >= cls.NARROWEST_PX:
+            return None
+        # The share is rounded down, so that the advice is enough when it is followed.
+        percent = max(10, int(width_px / cls.NARROWEST_PX * 10) * 10)
+        return (
+            f"The cards are too small to read: {int(width_px)} dots wide, and I need {cls.NARROWEST_PX}. "
+            f"Bring the camera {100 - percent}% nearer to the table, or use a sharper one."
+        )
 
     def is_clipped(self, scores: Vector) -> bool:
         """Whether the light is too strong for the card to be named."""

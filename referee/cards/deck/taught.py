@@ -8,25 +8,37 @@ from itertools import cycle
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import solve
 
 from referee.cards.boxes import Box
-from referee.cards.deck.colours import CARD, FACE, Vector, balanced, clipping, cut_patch, describe, is_on_paper, own_pixels, rim_colour
+from referee.cards.deck.colours import (
+    CARD,
+    FACE,
+    Vector,
+    balanced,
+    clipping,
+    cut_patch,
+    describe,
+    is_on_paper,
+    own_pixels,
+    rim_colour,
+)
 from referee.cards.deck.kinds import Deck
 from referee.cards.deck.variations import repainted, seen_again, strange_ink, telling_ink
 from referee.game.decks import spec_of
 from referee.game.rules import BUBBLE, NEVER_IN_A_HAND
 from referee.media.frames import Image
 
-VARIATIONS_PER_KIND = 130
-STRANGERS_PER_KIND = 80
-EXPOSURES = [None] * VARIATIONS_PER_KIND, np.geomspace(1, 1.65, 36).tolist(), np.geomspace(2, 3.5, 24).tolist()
+VARIATIONS_PER_KIND = 110
+STRANGERS_PER_KIND = 60
+EXPOSURES = [None] * VARIATIONS_PER_KIND, np.geomspace(1, 1.6, 26).tolist(), np.geomspace(1.9, 3.5, 24).tolist()
 """The light on a kind's variations: as usual, bright, and so strong that colours are lost. At 1 paper just clips."""
 CLIPPING_WEIGHT = np.array([0.4, 0.6], np.float32)
-CLIPPED_SCORES = 0.3, 0.5  # From the first to the second, the odds of a card's kinds become flat.
+CLIPPED_SCORES = 0.25, 0.45  # From the first to the second, the odds of a card's kinds become flat.
 SMOOTHING = 0.1  # the ridge of the regression
 STRANGER_SMOOTHING = 0.25  # more, or one that falls near a taught kind would carve a hole in it
 REACH = 1.5  # how far a taught look carries, in units of the usual distance between two looks of one kind
-STRANGE = 0.3  # in the same units: a repainted card nearer than this to a taught look is that kind after all
+STRANGE = 0.22  # in the same units: a repainted card nearer than this to a taught look is that kind after all
 # Over the number of kinds, how far a stranger's hue keeps from a taught one. Another camera can shift a hue by 25
 # degrees, and a deck of few kinds can afford to allow for that.
 BERTH_DEG = 165
@@ -42,6 +54,7 @@ class TaughtDeck(Deck):
 
     SURE = 0.6
     NARROWEST_PX = 25  # The detector is measured on nothing narrower.
+    ENOUGH_PX = 45
 
     def __init__(self, patches: Mapping[str, Sequence[Image]]) -> None:
         self.patches = {kind: list(patches[kind]) for kind in sorted(patches)}
@@ -62,12 +75,11 @@ class TaughtDeck(Deck):
         self._squares = _squares(self._looks)
         targets = np.eye(len(groups), len(groups) - 1, dtype=np.float32).repeat(list(map(len, groups)), axis=0)
         ridge = np.diag(np.where(targets.any(axis=1), SMOOTHING, STRANGER_SMOOTHING).astype(np.float32))
-        self._weights = np.linalg.solve(self._likeness(self._looks) + ridge, targets)
+        self._weights = solve(self._likeness(self._looks) + ridge, targets, assume_a="pos")
 
     def scores(self, image: Image, box: Box, neighbours: Sequence[Box] = ()) -> Vector:
         """For each of `kinds`, near 1 for a taught look and 0 for an unknown one; and last, the same for clipping."""
-        look = self._look(cut_patch(image, box), own_pixels(box, neighbours))
-        return np.asarray(self._likeness(look[None])[0] @ self._weights, np.float32)
+        return self.patch_scores(cut_patch(image, box), own_pixels(box, neighbours))
 
     def probabilities(self, scores: Vector) -> Vector:
         weights = np.exp(np.append(scores[:-1], 1 - scores.sum()).clip(0, 1) / TEMPERATURE)
@@ -75,14 +87,20 @@ class TaughtDeck(Deck):
         return np.asarray((1 - clipped) * weights / weights.sum() + clipped / len(weights), np.float32)
 
     def is_clipped(self, scores: Vector) -> bool:
-        return bool(scores[-1] >= CLIPPED_SCORES[1])
+        return bool(scores[-1] >= np.mean(CLIPPED_SCORES))
+
+    def name(self, patch: Image) -> str | None:
+        """The kind of a card that is in full view, if that is sure."""
+        return self.guess(self.patch_scores(patch)).kind
+
+    def patch_scores(self, patch: Image, mask: Image = FACE) -> Vector:
+        return np.asarray(self._likeness(self._look(patch, mask)[None])[0] @ self._weights, np.float32)
 
     def mix_ups(self) -> dict[tuple[str, str], float]:
         """For each kind and its nearest rival, how likely the rival seems when a card of the kind is in full view."""
         chances = {}
         for index, (kind, patches) in enumerate(self.patches.items()):
-            looks = np.array([self._look(patch) for patch in patches])
-            rivals = self.probabilities((self._likeness(looks) @ self._weights).mean(axis=0))[:-1]
+            rivals = self.probabilities(np.mean([self.patch_scores(patch) for patch in patches], axis=0))[:-1]
             rivals[index] = -1
             chances[kind, self.kinds[rivals.argmax()]] = float(rivals.max())
         return chances

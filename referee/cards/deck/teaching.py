@@ -26,7 +26,6 @@ from referee.media.decode.pictures import pictures_in, read_picture
 from referee.media.frames import Image
 
 MOST_KINDS, MOST_CARDS_PER_KIND, LONGEST_KIND_NAME = 24, 40, 24
-SMALLEST_CARD_PX = 25  # the narrowest that the detector is measured on
 DIMMEST_WHITE = 70  # of 255. Below it a webcam's noise hides the difference between pink and purple
 TOO_ALIKE = 0.04  # the chance of a rival kind, for the very card that was taught. It is usually under 0.005
 SURELY_A_CARD = 0.8  # of the best score in the photo: a mug that is taught as a card would spoil its kind
@@ -46,14 +45,10 @@ class Specimen:
     def corners(self) -> NDArray[np.float32]:
         return self.box.corners
 
-    @property
-    def width_px(self) -> float:
-        return self.box.width
-
 
 @dataclass(frozen=True)
 class Lesson:
-    deck: Deck
+    deck: TaughtDeck
     warnings: list[str]
 
 
@@ -114,11 +109,7 @@ def picture_advice(
     image: Image, table_corners: Sequence[tuple[float, float]] | None, specimens: Sequence[Specimen]
 ) -> list[str]:
     advice = [CLOTH_ADVICE] if any(not specimen.proposed for specimen in specimens) else []
-    if specimens and (width_px := float(np.median([card.width_px for card in specimens]))) < SMALLEST_CARD_PX:
-        advice.append(
-            f"The cards are too small: {width_px:.0f} dots wide, and I need {SMALLEST_CARD_PX}. "
-            "Bring the camera lower, or use a sharper one."
-        )
+    advice += filter(None, [TaughtDeck.size_advice([card.box for card in specimens])])
     if table_corners:
         left, top, width, height = cv2.boundingRect(np.array(table_corners, np.float32).clip(0))
         image = image[top : top + height, left : left + width]

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from referee.cards.deck.kinds import Deck
+from referee.cards.deck.taught import TaughtDeck
 from referee.cards.deck.teaching import look, teach
 from referee.game import actions
 from referee.game.rules import BACK, BOX_KINDS, Call, verdict
@@ -19,7 +20,7 @@ from referee.game.seats import Seat
 from referee.game.state import Game
 from referee.lab.benchmarks.tabletop import (
     SIDE_PX,
-    STRANGER,
+    STRANGERS,
     STYLES,
     InventedDeck,
     Lamp,
@@ -51,9 +52,16 @@ class Result(StrEnum):
     WRONG = "wrong"
 
 
+class Trap(StrEnum):
+    NONE = "all taught kinds"
+    STRANGER = "with an untaught card"
+    SUNBEAM = "in a sunbeam"
+
+
 @dataclass(frozen=True)
 class Trial:
     style: str
+    trap: Trap
     hand: tuple[str, ...]
     result: Result
     picture: Image
@@ -61,24 +69,25 @@ class Trial:
 
 
 def trials(count: int, seed: int) -> Iterator[Trial]:
-    """`count` hands of taught kinds and, for each deck, one more with a card that was never taught."""
+    """`count` hands of taught kinds and, for each deck, one with an untaught card and one in a sunbeam."""
     for number in range(-(-count // HANDS_PER_DECK)):
         rng, style = np.random.default_rng([seed, number]), STYLES[number % len(STYLES)]
         printed, top, width_px = InventedDeck(style, rng), table_top(rng), rng.uniform(28, 42)
         deck = taught_deck(printed, top, width_px, rng)
-        hands = [_hand(rng) for _ in range(min(HANDS_PER_DECK, count - number * HANDS_PER_DECK))]
-        for hand in [*hands, (*[pick(rng, ["blue", "green"])] * 3, STRANGER)]:
-            seat = pick(rng, list(Seat))
+        plain = [Trap.NONE] * min(HANDS_PER_DECK, count - number * HANDS_PER_DECK)
+        for trap in (*plain, Trap.STRANGER, Trap.SUNBEAM):
+            hand, seat = _with_a_stranger(rng) if trap is Trap.STRANGER else _hand(rng), pick(rng, list(Seat))
             row, shown = _centre(rng), _shown(hand, seat, width_px, rng)
-            lamp = Lamp.evening(rng, near=shown[1][1:3])
+            lamp = (Lamp.sunbeam if trap is Trap.SUNBEAM else Lamp.evening)(rng, shown[1][1:3])
             before, after = (lamp.light(lay_out(top, printed, cards, width_px)) for cards in (row, row + shown))
             game = play(deck, before, after, rng)
             reading = game.round.reading if game.round else None
             right = reading and reading.verdict == verdict(Call.ON, seat, has_set=len(set(hand)) == 1)
-            yield Trial(style, hand, Result.RIGHT if right else Result.WRONG if reading else Result.ASKED, after, game)
+            result = Result.RIGHT if right else Result.WRONG if reading else Result.ASKED
+            yield Trial(style, trap, hand, result, after, game)
 
 
-def taught_deck(printed: InventedDeck, top: Image, width_px: float, rng: Rng) -> Deck:
+def taught_deck(printed: InventedDeck, top: Image, width_px: float, rng: Rng) -> TaughtDeck:
     """As in set-up: one card of each kind in daylight. A family moves a card that is not found, and tries again."""
     named = {}
     for _ in range(5):
@@ -100,6 +109,11 @@ def _hand(rng: Rng) -> tuple[str, ...]:
     draw = rng.random()
     most, odd = pick(rng, NEAR_MISSES)[:: pick(rng, [1, -1])] if draw < 0.4 else rng.permutation(BOX_KINDS)[:2].tolist()
     return tuple(rng.permutation([most] * 3 + [most if draw > 0.6 else odd]).tolist())
+
+
+def _with_a_stranger(rng: Rng) -> tuple[str, ...]:
+    stranger = pick(rng, list(STRANGERS))
+    return tuple(rng.permutation([pick(rng, STRANGERS[stranger])] * 3 + [stranger]).tolist())
 
 
 def _centre(rng: Rng) -> list[Placed]:

@@ -19,14 +19,13 @@ def hands(
     ] = None,
 ) -> None:
     """Rule on rendered hands whose decks, tables and light the detector never trained on."""
-    from referee.lab.benchmarks.hand_trials import Result, trials
-    from referee.lab.benchmarks.tabletop import STRANGER
+    from referee.lab.benchmarks.hand_trials import Result, Trap, trials
     from referee.media.decode.pictures import write_picture
 
     rows: dict[str, Counter[Result]] = defaultdict(Counter)
-    progress = track(trials(count, seed), "Showing hands", total=count * 1.1, console=Console(stderr=True))
+    progress = track(trials(count, seed), "Showing hands", total=count * 1.2, console=Console(stderr=True))
     for number, trial in enumerate(progress):
-        for row in ["with an untaught card"] if STRANGER in trial.hand else [f"{trial.style} deck", "all taught kinds"]:
+        for row in [trial.trap, f"{trial.style} deck"] if trial.trap is Trap.NONE else [trial.trap]:
             rows[row][trial.result] += 1
         if misses and trial.result is not Result.RIGHT:
             write_picture(misses / f"{number}-{trial.result}-{'-'.join(trial.hand)}.png", trial.picture)

@@ -17,8 +17,8 @@ from referee.lab.detector.paint import Colour, Rng, fill, hsv, oval, stroke
 from referee.media.frames import Image
 
 SIDE_PX = 480
-STRANGER = "stranger"
-"""A kind that is never taught."""
+STRANGERS = {"teal": ("blue", "green"), "lime": ("green", "yellow"), "grey": ("blue", "purple"), "brown": ("red",)}
+"""Kinds that are never taught, with the taught ones that each is most like."""
 STYLES = ("white", "night", "kraft", "borderless", "baubles", "digits")
 
 # Hue, saturation and value, from which each deck's printing strays a little.
@@ -29,7 +29,10 @@ _INKS = {
     "blue": (0.6, 0.78, 0.82),
     "purple": (0.77, 0.65, 0.6),
     "pink": (0.92, 0.45, 0.97),
-    STRANGER: (0.49, 0.8, 0.78),
+    "teal": (0.49, 0.8, 0.78),
+    "lime": (0.24, 0.8, 0.8),
+    "grey": (0, 0.07, 0.55),
+    "brown": (0.07, 0.6, 0.42),
 }
 _GROUNDS = {"night": (0.66, 0.6, 0.2), "kraft": (0.1, 0.35, 0.78), "borderless": (0.4, 0.55, 0.2)}
 _WHITE, _WIRE, _GOLD = (240.0, 244.0, 246.0), (45.0, 75.0, 30.0), (70.0, 175.0, 215.0)
@@ -101,7 +104,9 @@ def table_top(rng: Rng) -> Image:
 def lay_out(top: Image, deck: InventedDeck, cards: Sequence[Placed], width_px: float) -> Image:
     canvas = Canvas(top.copy())
     for kind, x, y, angle in cards:
-        canvas.lay_card(Face(deck.face(kind)), paint.rectangle((x * SIDE_PX, y * SIDE_PX), width_px, 1.4 * width_px, angle))
+        canvas.lay_card(
+            Face(deck.face(kind)), paint.rectangle((x * SIDE_PX, y * SIDE_PX), width_px, 1.4 * width_px, angle)
+        )
     return canvas.image
 
 
@@ -126,6 +131,15 @@ class Lamp:
         spot_x, spot_y = near + rng.normal(0, 0.08, 2)
         spot = np.exp(-((x - spot_x) ** 2 + (y - spot_y) ** 2) / 0.01) * rng.uniform(0.1, 0.35) * (rng.random() < 1 / 3)
         return cls((fall_off[..., None] * tint).astype(np.float32), (spot[..., None] * tint).astype(np.float32))
+
+    @classmethod
+    def sunbeam(cls, rng: Rng, through: tuple[float, float]) -> Lamp:
+        """Daylight, and a band two cards wide that is one and a half to four stops brighter, `through` a point."""
+        x, y = np.meshgrid(*[np.linspace(0, 1, SIDE_PX)] * 2)
+        angle, stops = rng.uniform(0, np.pi), rng.uniform(1.5, 4)
+        across = (x - through[0]) * np.cos(angle) + (y - through[1]) * np.sin(angle)
+        gain = 2 ** (stops * np.interp(np.abs(across), (0.07, 0.08), (1, 0)))
+        return cls(cls.daylight().gain * gain[..., None].astype(np.float32), np.zeros(3, np.float32))
 
     def light(self, scene: Image) -> Image:
         linear = cv2.LUT(scene, np.linspace(0, 1, 256, dtype=np.float32) ** 2.2) * self.gain + self.glare

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -51,7 +51,7 @@ def symbol(image: Image, rng: Rng, at: tuple[float, float], size_wh: tuple[float
     stroke(image, points, colour, rng.uniform(1, 2.4), closed=True)
 
 
-def scribble(image: Image, rng: Rng, palette: list[Colour], count: int) -> None:
+def scribble(image: Image, rng: Rng, palette: Sequence[Colour], count: int) -> None:
     height, width = image.shape[:2]
     for _ in range(count):
         points = rng.uniform((0, 0), (width, height)) + rng.normal(0, width * rng.uniform(0.04, 0.2), (4, 2))

@@ -68,7 +68,7 @@ class Canvas:
     def lay_card(self, face: Face, corners: Points, corner_radius: int = 7, smear_xy: Points | None = None) -> None:
         shape, edge = _shape(face.image.shape[:2], corner_radius)
         image = cv2.copyTo(cv2.convertScaleAbs(face.image, alpha=self.edge_gain), edge, face.image.copy())
-        self.lay(cv2.merge([image, shape]), corners, smear_xy=smear_xy)
+        self.lay(np.asarray(cv2.merge([image, shape]), np.uint8), corners, smear_xy=smear_xy)
         self.mark_card(face, corners)
 
     def mark_card(self, face: Face, corners: Points) -> None:

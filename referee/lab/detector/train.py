@@ -14,10 +14,10 @@ from typing import Any
 
 from referee.assets import MODELS
 from referee.lab.detector.examples import RECIPE, examples
-from referee.lab.detector.quantise import quantise
 from referee.lab.detector.scenes import Sources
 from referee.lab.fitting import STEPS_IN_POOL, Pool, export, fit
 from referee.lab.plan import Plan
+from referee.lab.quantise import quantise
 
 # Ultralytics posts analytics and installs packages unless it finds these when it is imported.
 os.environ["YOLO_OFFLINE"] = "1"

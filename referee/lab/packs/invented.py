@@ -120,8 +120,8 @@ class InventedPack:
         shown = pick(self._rng, RANKS[-3:]) if self._rng.random() < _OTHER_COURT_SHARE else rank
         inset = round(self._sheet.index[:, 0].max() * WIDTH) + 5
         picture = self._sheet.faces[SUITS.index(suit), RANKS.index(shown), 18:-18, inset:-inset]
-        picture = cv2.resize(picture[:, :: pick(self._rng, [1, 1, -1])], field.shape[1::-1])
-        field[:] = cv2.multiply(picture, np.maximum(field, 150), scale=1 / 255)
+        fitted = cv2.resize(picture[:, :: pick(self._rng, [1, 1, -1])], field.shape[1::-1])
+        field[:] = cv2.multiply(fitted, np.maximum(field, 150), scale=1 / 255)
 
     def _draw_ace(self, ink: Image, suit: str) -> None:
         """The ace of spades is often large and ornate, with the maker's name under it."""

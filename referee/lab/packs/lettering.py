@@ -95,8 +95,8 @@ def pip(rng: Rng, suit: str) -> Image:
         paint.fill(ink, 32 + 30 * np.sign(sides) * np.abs(sides) ** rng.uniform(1.9, 2.6), white)
     elif suit == "club":
         leaf = rng.uniform(24, 29)
-        for at in ((32, 16), (16, 37), (48, 37), (32, 32)):
-            paint.fill(ink, paint.oval(at, *[leaf if at[1] != 32 else 14] * 2), white)
+        for at, size in (((32, 16), leaf), ((16, 37), leaf), ((48, 37), leaf), ((32, 32), 14)):
+            paint.fill(ink, paint.oval(at, size, size), white)
     else:
         down = -sum(size * np.cos(n * around) for n, size in enumerate((13, -5, -2, -1), 1))
         heart = np.column_stack([np.sign(np.sin(around)) * np.abs(np.sin(around)) ** rng.uniform(1.8, 3), down / 17])

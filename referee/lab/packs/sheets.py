@@ -55,7 +55,7 @@ def _without_outline(card: Image) -> Image:
     paint.fill(inside, paint.rounded(middle, WIDTH - 2 * _OUTLINE_PX, HEIGHT - 2 * _OUTLINE_PX, 12), (255.0,) * 3)
     paper = np.percentile(card[_OUTLINE_PX + 1, 20:-20], 75, axis=0)
     bare = np.where(inside[..., None] == 255, card, paper.astype(np.uint8))
-    framed = cv2.copyMakeBorder(bare, *[_OUTLINE_PX] * 4, cv2.BORDER_REPLICATE)
+    framed = np.pad(bare, [(_OUTLINE_PX, _OUTLINE_PX)] * 2 + [(0, 0)], "edge")
     return np.asarray(cv2.resize(framed, SIZE, interpolation=cv2.INTER_CUBIC), np.uint8)
 
 

@@ -16,7 +16,9 @@ from referee.lab.detector.canvas import Label
 from referee.lab.detector.paint import Rng
 from referee.lab.detector.scenes import Recipe, Scene, Sources, scene
 
-RECIPE = Recipe(side_px=256, widths_px=((26, 48), *[(48, 115)] * 8), pack_share=0.93, photo_share=0.15, arm_share=0.2, crowding=1.8)
+RECIPE = Recipe(
+    side_px=256, widths_px=((26, 48), *[(48, 115)] * 8), pack_share=0.93, photo_share=0.15, arm_share=0.2, crowding=1.8
+)
 NO_CARD = len(KINDS)
 IGNORED = -1
 READABLE, GLIMPSED = 0.55, 0.2  # Of an index in sight. Between them, the finder is neither right nor wrong to find it.

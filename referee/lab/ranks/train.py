@@ -11,10 +11,10 @@ from scipy.optimize import minimize_scalar
 from torch.nn import functional
 
 from referee.cards.deck.indices import PRESENCE, RANK, SUIT, VECTORS
-from referee.lab.detector.quantise import quantise
 from referee.lab.detector.scenes import Sources
 from referee.lab.fitting import DEVICE, STEPS_IN_POOL, Pool, export, fit
 from referee.lab.plan import Plan
+from referee.lab.quantise import quantise
 from referee.lab.ranks.examples import IGNORED, examples
 from referee.lab.ranks.networks import Finder, Reader
 

@@ -13,6 +13,7 @@ from pydantic import Field
 from referee.cards.deck import teaching
 from referee.cards.deck.naming import UNO_KINDS
 from referee.cards.deck.printed import printed_deck, printed_pdf
+from referee.cards.deck.taught import TaughtDeck
 from referee.errors import RefereeError
 from referee.game.rules import BOX_KINDS
 from referee.media.decode.pictures import encode_jpeg
@@ -86,7 +87,7 @@ def look() -> ResponseReturnValue:
             for group in survey_video(recording, table, lambda _: None).groups:
                 gallery.add([card.picture for card in group])
         names = gallery.guess_names(KINDS[asked.chosen])
-        if (deck := equipment().deck) and asked.keeps_deck:
+        if isinstance(deck := equipment().deck, TaughtDeck) and asked.keeps_deck:
             names |= {key: kind for key, (first, *_) in gallery.cards.items() if (kind := deck.name(first))}
         tiles = [{"key": key, "name": names[key], "picture": _url(first)} for key, (first, *_) in gallery.cards.items()]
     return {

@@ -1,0 +1,63 @@
+"""Ordinary playing cards, which need no teaching."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+
+import numpy as np
+from scipy.special import softmax
+
+from referee.cards.boxes import Box
+from referee.cards.deck.colours import Vector
+from referee.cards.deck.fans import with_covered_cards
+from referee.cards.deck.indices import IndexFinder
+from referee.cards.deck.kinds import CARD_ASPECT, Deck, Guess
+from referee.cards.deck.ranks import BOX_WH, KINDS, RANKS, RankReader
+from referee.game.decks import PACK
+from referee.media.frames import Image
+
+NAME = "playing-cards"
+"""What `--deck` and a deck's file call them."""
+
+
+class PlayingCards(Deck):
+    SURE = 0.9
+    NARROWEST_PX = 45
+    ENOUGH_PX = BOX_WH[1]
+
+    def __init__(self) -> None:
+        self.spec, self.kinds, self.patches = PACK, KINDS, {}
+        self._reader = RankReader()
+
+    def scores(self, image: Image, box: Box, neighbours: Sequence[Box] = ()) -> Vector:
+        """The log-odds of each of `kinds`, and of none. The reader sees the neighbours for itself."""
+        return self._reader.read(image, box)
+
+    def probabilities(self, scores: Vector) -> Vector:
+        return np.asarray(softmax(scores), np.float32)
+
+    def read_still(self, image: Image, boxes: Sequence[Box]) -> list[tuple[Box, Guess]]:
+        if not boxes:
+            return []
+        width_px = float(np.percentile([box.length for box in boxes], 70)) / CARD_ASPECT
+        read = {box: self.scores(image, box) for box in boxes}
+        cards = with_covered_cards(read, self._finder.find(image, width_px))
+        return [(box, self.guess(scores)) for box, scores in cards.items()]
+
+    @cached_property
+    def _finder(self) -> IndexFinder:
+        return IndexFinder()
+
+
+@cache
+def playing_cards() -> PlayingCards:
+    return PlayingCards()
+
+
+def is_a_pack(image: Image, boxes: Sequence[Box]) -> bool:
+    """Whether most of the face-up cards in `boxes` are playing cards, even if they are too small to be named."""
+    pack = playing_cards()
+    chances = np.array([pack.probabilities(pack.scores(image, box)) for box in boxes]).reshape(-1, len(KINDS) + 1)
+    ranked, other = (chances[:, : len(RANKS)].sum(axis=1) > pack.SURE).sum(), (chances[:, -1] > 0.5).sum()
+    return bool(ranked > other and 3 * ranked >= len(boxes))
