@@ -118,7 +118,7 @@ def test_a_card_that_was_moved_under_a_hand_is_not_counted_twice(play):
 
 def test_a_card_of_no_taught_kind_is_not_ruled_on(play):
     play.call()
-    play.hold(ROW + in_front_of_south("blue", "blue", "blue", "stranger"), 4)
+    play.hold(ROW + in_front_of_south("blue", "blue", "blue", "teal"), 4)
     assert play.game.round.question.readings[0].cards == ("blue", "blue", "blue", None)
 
 

@@ -29,16 +29,17 @@ from referee.game.decks import spec_of
 from referee.game.rules import BUBBLE, NEVER_IN_A_HAND
 from referee.media.frames import Image
 
-VARIATIONS_PER_KIND = 110
+VARIATIONS_PER_KIND = 130
 STRANGERS_PER_KIND = 60
 EXPOSURES = [None] * VARIATIONS_PER_KIND, np.geomspace(1, 1.6, 26).tolist(), np.geomspace(1.9, 3.5, 24).tolist()
 """The light on a kind's variations: as usual, bright, and so strong that colours are lost. At 1 paper just clips."""
 CLIPPING_WEIGHT = np.array([0.4, 0.6], np.float32)
+SOME_CLIPPING = 0.3
 CLIPPED_SCORES = 0.25, 0.45  # From the first to the second, the odds of a card's kinds become flat.
 SMOOTHING = 0.1  # the ridge of the regression
 STRANGER_SMOOTHING = 0.25  # more, or one that falls near a taught kind would carve a hole in it
 REACH = 1.5  # how far a taught look carries, in units of the usual distance between two looks of one kind
-STRANGE = 0.22  # in the same units: a repainted card nearer than this to a taught look is that kind after all
+STRANGE = 0.3  # in the same units: a repainted card nearer than this to a taught look is that kind after all
 # Over the number of kinds, how far a stranger's hue keeps from a taught one. Another camera can shift a hue by 25
 # degrees, and a deck of few kinds can afford to allow for that.
 BERTH_DEG = 165
@@ -69,8 +70,9 @@ class TaughtDeck(Deck):
         )
         self._spread = float(2 * usual.var(axis=1).sum(axis=1).mean())
         taught = np.concatenate([usual, bright], axis=1)
+        clipped = clipped[clipped[..., -2:].sum(axis=2) > SOME_CLIPPING]  # A dark strip survives any light.
         # A row of targets has a column for each kind, and one more for a card that is clipped.
-        groups = [*taught, np.concatenate(clipped), self._strangers(np.concatenate(taught))]
+        groups = [*taught, clipped, self._strangers(np.concatenate(taught))]
         self._looks = np.concatenate(groups)
         self._squares = _squares(self._looks)
         targets = np.eye(len(groups), len(groups) - 1, dtype=np.float32).repeat(list(map(len, groups)), axis=0)

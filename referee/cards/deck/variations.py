@@ -19,7 +19,7 @@ Face = NDArray[np.float32]
 _WIDTH, _HEIGHT = PATCH_WH
 _X, _Y = np.meshgrid(np.linspace(-1, 1, _WIDTH, dtype=np.float32), np.linspace(-1, 1, _HEIGHT, dtype=np.float32))
 _LIKE_COLOUR = 60  # levels, summed over the channels, within which two pixels are the same ink
-_GREY_SHARE = 0.2
+_GREY_SHARE = 0.3
 
 
 def seen_again(patch: Image, rng: Rng, gain: float | None = None) -> Image:
@@ -102,7 +102,7 @@ def strange_ink(taught: NDArray[np.int16], berth_deg: float, rng: Rng) -> Face:
     taken = cv2.cvtColor(taught[None].astype(np.float32), cv2.COLOR_BGR2HSV)[0, :, 0]
     apart = np.abs((np.arange(360)[:, None] - taken + 180) % 360 - 180).min(axis=1)
     # Most are drawn near the taught hues, since those are the ones that could pass for them.
-    weights = (apart >= min(berth_deg, apart.max())) / (apart + 1.0) ** 3
+    weights = (apart >= min(berth_deg, apart.max())) / (apart + 1.0) ** 2
     hue = rng.choice(360, p=weights / weights.sum())
     saturation = rng.uniform(0.1, 0.9) ** 0.5 if rng.random() > _GREY_SHARE else 0
     hsv = np.array([[[hue, saturation, rng.uniform(0.1, 1) ** 0.5]]], np.float32)
