@@ -46,8 +46,9 @@ BERTH_DEG = 165
 DARK_RIM = 0.6  # of the brightest ink: a deck with darker rims has no white to go by
 COLOURED_RIM = 0.45  # kinds whose rims differ in tint by more than this have art to the edge
 
-# This was set on rendered fans, fingers and untaught kinds, and checked on real photos.
-TEMPERATURE = 0.12  # a score this much higher makes a kind e times as likely
+# Both were fitted to rendered rows of cards, of which one in seven was of an untaught colour.
+TEMPERATURE = 0.11  # A score this much higher makes a kind e times as likely.
+HEAD_START = 0.1  # Of the score for being none of the kinds.
 
 
 class TaughtDeck(Deck):
@@ -84,7 +85,8 @@ class TaughtDeck(Deck):
         return self.patch_scores(cut_patch(image, box), own_pixels(box, neighbours))
 
     def probabilities(self, scores: Vector) -> Vector:
-        weights = np.exp(np.append(scores[:-1], 1 - scores.sum()).clip(0, 1) / TEMPERATURE)
+        strangeness = np.clip(1 - scores.sum(), 0, 1) + HEAD_START
+        weights = np.exp(np.append(scores[:-1].clip(0, 1), strangeness) / TEMPERATURE)
         clipped = np.interp(scores[-1], CLIPPED_SCORES, (0, 1))
         return np.asarray((1 - clipped) * weights / weights.sum() + clipped / len(weights), np.float32)
 
