@@ -62,6 +62,8 @@ class TaughtDeck(Deck):
         self.patches = {kind: list(patches[kind]) for kind in sorted(patches)}
         self.kinds = tuple(self.patches)
         self.spec = spec_of(self.kinds)
+        self.corrected: TaughtDeck | None = None
+        """The same kinds, taught again with people's corrections. It does the reading while there is one."""
         faces = [patches for kind, patches in self.patches.items() if kind not in NEVER_IN_A_HAND]
         on_paper = 2 * sum(is_on_paper(patches[0]) for patches in faces) > len(faces)
         self._brightest = float(np.percentile([patch[CARD > 0] for patches in faces for patch in patches], 99)) + 1
@@ -98,6 +100,8 @@ class TaughtDeck(Deck):
         return self.guess(self.patch_scores(patch)).kind
 
     def patch_scores(self, patch: Image, mask: Image = FACE) -> Vector:
+        if corrected := self.corrected:
+            return corrected.patch_scores(patch, mask)
         return np.asarray(self._likeness(self._look(patch, mask)[None])[0] @ self._weights, np.float32)
 
     def mix_ups(self) -> dict[tuple[str, str], float]:
