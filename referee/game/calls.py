@@ -8,12 +8,19 @@ from dataclasses import replace
 from referee.game.events import Called
 
 SAME_CALL_S = 3.0  # how long after shouting a player may still be reaching for the button
+SAME_SHOUT_S = 1.5  # a doubtful call this near to a sure one may be a rival that it drowned
 PRESS_MAY_LEAD_S = 1.0  # a different word that is shouted later than this after a press is someone else's
 
 
 def merged(reports: Sequence[Called]) -> list[Called]:
     """The calls, earliest first. One that was heard and pressed has the earlier time and the pressed word."""
     return [_one_call(group) for group in _grouped(reports)]
+
+
+def likeliest(calls: Sequence[Called]) -> list[Called]:
+    """The calls that a round most likely ended on: all of them, less doubtful ones that are far from a sure one."""
+    sure = next((call for call in calls if call.sure), None)
+    return [call for call in calls if call.sure or sure is None or abs(call.t - sure.t) < SAME_SHOUT_S]
 
 
 def split_at(t: float, reports: Sequence[Called]) -> tuple[list[Called], list[Called]]:

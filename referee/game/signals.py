@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from math import comb, exp
 
+from referee.game.calls import likeliest
 from referee.game.events import Gesture
 from referee.game.rules import Call
 from referee.game.seats import Team
@@ -55,7 +56,7 @@ def _lead_up(round_: Round, team: Team) -> list[Gesture] | None:
     reading = round_.reading
     if not (reading and round_.calls and reading.call is Call.ON and reading.shown_by.team is team):
         return None
-    called = round_.calls[0].t
+    called = likeliest(round_.calls)[0].t
     return [g for g in round_.gestures if g.seat is reading.shown_by and 0 <= called - g.t <= NOTICED_WITHIN_S]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -26,9 +26,7 @@ from referee.table.geometry import UNIT_SQUARE, Table
 BEFORE_S, AFTER_S = 10.0, 2.5
 DISPUTE_S = 20.0
 LONGEST_S = 40.0  # the ring holds little more
-HAND_MARGIN = 0.015  # of the table. Any more might show a neighbour's hidden cards
-UNREAD_HAND_MARGIN = 0.09  # about one card: a card that the referee missed is the very one that people need to see
-LAST_FRAMES_S = 0.5  # a clip runs on to the end of the frames that its last one depends on
+HAND_MARGIN = 0.06  # of the table, round a hand that Review zooms in on
 RECENT_ROUNDS = 3  # a dispute may be about the round before the one in play, even if that ended the last game
 
 
@@ -45,12 +43,12 @@ class Plan:
 
 @dataclass
 class RecentRound:
-    hands: list[tuple[ev.HandSeen, float]] = field(default_factory=list)
-    """Those that the referee ruled on or asked about, each with the time until which its place may be shown."""
+    hands: list[ev.HandSeen] = field(default_factory=list)
+    """Those that the referee ruled on or asked about."""
 
-    def add(self, hand: ev.HandSeen, until: float) -> None:
+    def add(self, hand: ev.HandSeen) -> None:
         """A better look at a hand replaces the earlier one."""
-        self.hands = [*(other for other in self.hands if not _overlap(other[0], hand)), (hand, until)]
+        self.hands = [*(other for other in self.hands if not _overlap(other, hand)), hand]
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ class Cut:
     footage: Footage
     table: Table
     recording: int
-    hands: list[tuple[ev.HandSeen, float]]
+    hands: list[ev.HandSeen]
 
 
 class Clipper:
@@ -99,7 +97,7 @@ class Clipper:
                 case ev.Ruling(by_person=False) | ev.Question() if key in self._recent:
                     (plan or self._plan_late(game_id, event)).end = event.t + AFTER_S
                     if event.hand:
-                        self._recent[key].add(_with_margin(event.hand, event), event.t + AFTER_S + LAST_FRAMES_S)
+                        self._recent[key].add(event.hand)
                 case ev.Ruling() | ev.Unscored() | ev.Lapsed() if waiting:
                     waiting.end = event.t + AFTER_S
 
@@ -148,8 +146,8 @@ class Clipper:
             centre=_quad(cut.table, cut.table.centre),
             table=_quad(cut.table, (0, 0, 1, 1)),
             hands=tuple(
-                ClipHand(quad=_quad(cut.table, hand.area), began=hand.began, clear=hand.clear, until=until)
-                for hand, until in cut.hands
+                ClipHand(quad=_quad(cut.table, _with_margin(hand.area)), began=hand.began, clear=hand.clear)
+                for hand in cut.hands
                 if written.start <= hand.clear <= written.end
             ),
             **vars(written),
@@ -173,10 +171,9 @@ def _overlap(first: ev.HandSeen, second: ev.HandSeen) -> bool:
     return all(first.area[axis] < second.area[axis + 2] and second.area[axis] < first.area[axis + 2] for axis in (0, 1))
 
 
-def _with_margin(hand: ev.HandSeen, event: ev.Ruling | ev.Question) -> ev.HandSeen:
-    all_read = isinstance(event, ev.Ruling) and None not in event.reading.cards
-    (left, top, right, bottom), margin = hand.area, HAND_MARGIN if all_read else UNREAD_HAND_MARGIN
-    return replace(hand, area=(left - margin, top - margin, right + margin, bottom + margin))
+def _with_margin(area: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
+    left, top, right, bottom = area
+    return left - HAND_MARGIN, top - HAND_MARGIN, right + HAND_MARGIN, bottom + HAND_MARGIN
 
 
 def _quad(table: Table, area: tuple[float, float, float, float]) -> Quad:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from referee.game import events as ev
+from referee.game.calls import likeliest
 from referee.game.round import Round
 from referee.game.seats import Seat
 from referee.game.state import Game
@@ -45,7 +46,7 @@ def findings(game: Game, number: int) -> list[Note]:
         return names.player(seat) if seat and clearance.over else None
 
     notes = list(_calls(round_, names))
-    if call := next(iter(round_.calls), None):
+    if call := next(iter(likeliest(round_.calls)), None):
         until = max([call.t + NEAR_CALL_S, *(hand.clear for hand in clearance.hands)])
         near = [swap for swap in round_.swaps if call.t - NEAR_CALL_S <= swap.began <= until]
         notes += [_swap(swap, call, player(swap.seat)) for swap in near]
@@ -65,8 +66,8 @@ def _calls(round_: Round, names: ev.Names) -> Iterator[Note]:
     if not round_.calls:
         yield Note(round_.began, "call", "I heard", "no call")
         return
-    first = round_.calls[0]
-    second = next((call for call in round_.calls if call.call is not first.call), None)
+    first, *later = likeliest(round_.calls)
+    second = next((call for call in later if call.call is not first.call), None)
     said = f"“{call_words(first.call)}”"
     if second is None:
         who = f"{names.player(first.caller)} called" if first.caller else "The call was"
@@ -74,7 +75,8 @@ def _calls(round_: Round, names: ev.Names) -> Iterator[Note]:
     elif second.t - first.t < (PRESSED_APART_S if first.pressed or second.pressed else HEARD_APART_S):
         yield Note(first.t, "call", "Two calls came together:", "too close to tell", close=True)
     elif first.sure and second.sure:
-        yield Note(first.t, "call", f"{said} came first,", f"by {_seconds(second.t - first.t)}", close=True)
+        by_s = second.t - first.t
+        yield Note(first.t, "call", f"{said} came first,", f"by {_seconds(by_s)}", close=by_s < NEAR_CALL_S)
     else:
         yield Note(first.t, "call", "I may have heard two calls,", "not clearly", close=True)
 

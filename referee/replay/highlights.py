@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from referee.errors import RefereeError
 from referee.game import words
+from referee.game.calls import likeliest
 from referee.game.events import Names, Reading
 from referee.game.round import Round
 from referee.game.rules import Award, Call
@@ -96,7 +97,7 @@ def _call(store: Store, game_id: int, game: Game, names: Names, round_: Round, r
     if not (clip and (round_.calls or clearance.hands) and store.clips.path(clip).is_file()):
         return _still(art.Slide().score(names, _score_after(game, number)).write(ruled, WHOLE_BOX), RESULT_S)
     reel, held = Reel.of_clip(store.clips, clip).between(start, end), round(RULING_S * CLIP_RATE_HZ)
-    called = round_.calls[0].t if round_.calls else start
+    called = likeliest(round_.calls)[0].t if round_.calls else start
 
     def pictures() -> Iterator[Image]:
         waiting, calling, decided = (

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from referee.game.calls import likeliest
 from referee.game.state import Game
 from referee.game.words import call_words
 from referee.replay.clocks import as_filmed
@@ -59,7 +60,7 @@ class Programme:
 def stretch_of(game: Game, number: int, now: float) -> tuple[float, float]:
     """The start and end of the moment that people want to see again, on the recording's clock."""
     round_ = as_filmed(game, number).rounds[number - 1]
-    calls = [call.t for call in round_.calls[:1]]
+    calls = [call.t for call in likeliest(round_.calls)[:1]]
     if hands := Clearance.of(game, number).hands:
         start = min([*calls, *(hand.began for hand in hands)])
         return start - BEFORE_S, max([*calls, *(hand.clear for hand in hands)]) + AFTER_HAND_S
@@ -86,7 +87,7 @@ def direct(game: Game, number: int, stretch: tuple[float, float], zero: float, p
     notes = findings(game, number)
     hand = next((hand for hand in reversed(clearance.hands) if start <= hand.clear <= end), None)
     if round_.calls and (hand is None or any(note.close for note in notes)):
-        slow = np.add(round_.calls[0].t, SLOW_ROUND_CALL_S)
+        slow = np.add(likeliest(round_.calls)[0].t, SLOW_ROUND_CALL_S)
     else:
         slow = np.add(hand.clear, SLOW_ROUND_HAND_S) if hand else np.array([start, start])
     slow_from, slow_until = (slow.clip(start, end) - zero).round(2).tolist()

@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations, groupby
 
 from referee.game import events as ev
+from referee.game.calls import likeliest
 from referee.game.round import Round
 from referee.game.seats import Seat
 from referee.game.state import Game
@@ -62,7 +63,7 @@ class Clearance:
         hands = tuple(dict.fromkeys(event.hand for event in reversed(decisions) if event.hand))
         ruled = next((event.reading for event in decisions[:1] if isinstance(event, ev.Ruling)), None)
         shown_by = round_.reading.shown_by if round_.reading else None
-        calls = [call.t for call in round_.calls[:1]]
+        calls = [call.t for call in likeliest(round_.calls)[:1]]
         ending = (calls[0], max([*calls, *(hand.clear for hand in hands)])) if over and calls else None
         as_ruled = ruled is not None and ruled.shown_by is shown_by
         settled = game.settled and number <= len(game.counted_rounds)
@@ -226,7 +227,7 @@ def signalling_until(round_: Round, clearance: Clearance) -> float:
     """From when a film that is to show no signal may show the real table top. Until the game is settled, never."""
     if not (clearance.settled and round_.calls):
         return math.inf
-    called = round_.calls[0].t
+    called = likeliest(round_.calls)[-1].t
     under_way = (gesture.end for gesture in round_.gestures if gesture.t < called + SIGNAL_OUTLASTS_CALL_S)
     return max([called + SIGNAL_OUTLASTS_CALL_S, *under_way, *(hand.began for hand in clearance.hands)])
 

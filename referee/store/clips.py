@@ -33,7 +33,7 @@ class Worth(IntEnum):
 
 
 class ClipHand(BaseModel):
-    """A shown hand. Before it `began` to be laid and after `until`, its place may show hidden cards."""
+    """A shown hand, for Review to mark and to zoom in on."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -41,7 +41,6 @@ class ClipHand(BaseModel):
     began: float
     clear: float
     """When all its cards were best seen."""
-    until: float | None = None
 
 
 class Clip(BaseModel):

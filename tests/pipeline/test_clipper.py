@@ -40,7 +40,7 @@ def spans(clips):
 def test_a_calls_clip_keeps_its_hand_and_what_the_judge_saw(store, clips_of):
     (clip,) = clips_of(*RULED)
     assert spans([clip]) == [(1, 20, 35, 1)]
-    assert (clip.hands[0].began, clip.hands[0].clear, clip.hands[0].until) == (31, 32, 36)
+    assert (clip.hands[0].began, clip.hands[0].clear) == (31, 32)
     assert [seen.t for seen in read_observations(store.clips.observations_path(clip))] == list(range(20, 36))
 
 

@@ -32,6 +32,7 @@ def swap(began, seat=Seat.EAST, **fields):
         ([ON, ev.Called(10.1, 1, Call.OFF, heard=True)], "Two calls came together: too close to tell"),
         ([ev.Called(10, 1, Call.ON), ev.Called(10.6, 1, Call.OFF)], "Two calls came together: too close to tell"),
         ([ON, ev.Called(9, 1, Call.OFF, sure=False, heard=True)], "I may have heard two calls, not clearly"),
+        ([ON, ev.Called(4, 1, Call.OFF, sure=False, heard=True)], "The call was “Lights on!”"),
     ],
 )
 def test_which_call_came_first(calls, sentence):

@@ -97,10 +97,11 @@ def with_hands_timed(clip: Clip, events: Iterable[ev.Event]) -> Clip:
     decided = [event.t for event in events if isinstance(event, ev.Ruling | ev.Question)]
     hands = tuple(
         hand.model_copy(update={"clear": min((t for t in decided if t >= hand.began), default=hand.clear)})
+        if hand.clear == hand.began
+        else hand
         for hand in clip.hands
-        if hand.until is None
     )
-    return clip.model_copy(update={"hands": hands}) if hands else clip
+    return clip.model_copy(update={"hands": hands})
 
 
 def during(clip: Clip, entries: Iterable[tuple[int, ev.Event]]) -> list[ev.Event]:

@@ -79,7 +79,7 @@ def keep_clip(runtime, number=1, moments=(), **changes):
         waveform=[0, 0.5, 0, 0.5, 0, 0.5],
         centre=TIME_BARS,
         table=((0, 0), (1, 0), (1, 1), (0, 1)),
-        hands=[ClipHand(quad=BLUE_PATCH, began=HAND_FROM_S, clear=HAND_CLEAR_S, until=START_S + 3)],
+        hands=[ClipHand(quad=BLUE_PATCH, began=HAND_FROM_S, clear=HAND_CLEAR_S)],
     )
     game_id = runtime.scorekeeper.game_id
     if moments:
