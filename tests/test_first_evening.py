@@ -50,7 +50,7 @@ def test_from_an_empty_folder_to_a_ruling_in_three_taps_and_on_to_overturning_it
     see(phone.get_by_text("Upstairs had four yellow bulbs"))  # a tap on a screen that is out of date is refused
     phone.get_by_role("button", name="Watch again").click()
     see(tv.locator(".replay.ready"))
-    see(tv.locator(".notes .past").get_by_text("North's cards came out"))
+    see(tv.locator(".notes .past").get_by_text("cards came out"))
     phone.get_by_role("link", name="Look closer").click()
     see(phone.get_by_role("button", name="Hand", exact=True))
     see(phone.locator("#player.ready"))

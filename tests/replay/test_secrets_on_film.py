@@ -4,6 +4,7 @@ In `open-fan.mp4` east holds a fan flat and open, the others hold theirs tilted,
 argument. In `stoop.mp4` north's head comes over the table while west shows. The boxes below are model-labelled.
 """
 
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
@@ -126,9 +127,16 @@ def test_no_held_card_is_named_or_in_colour(
         moment.explained.roles.update(
             {card.id: Role.SHOWN for card in moment.explained.seen.cards if card.at[0] > 0.76}
         )
-    scorekeeper.act(lambda game, t: [ev.Question(t, 1, Reason.NO_CALL, answers, hand=fan)])
-    (picture,) = on_the_tv(stranger, ".jpg")
-    assert coloured(cv2.imdecode(np.frombuffer(stranger.get(picture).data, np.uint8), cv2.IMREAD_COLOR)) == 0
+
+    def picture_of_question(hand):
+        scorekeeper.act(lambda game, t: [ev.Question(hand.clear + 1, 1, Reason.NO_CALL, answers, hand=hand)])
+        return stranger.get(*on_the_tv(stranger, ".jpg")).data
+
+    picture = picture_of_question(fan)
+    if detector_misses_fans:
+        assert picture == picture_of_question(replace(fan, area=(0, 0, 0.01, 0.01))), "it is only of the centre"
+    else:
+        assert coloured(cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_COLOR)) == 0
     assert "purple" not in stranger.get("/").text + stranger.get("/api/score").text
 
 
