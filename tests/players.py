@@ -34,6 +34,12 @@ SHELF = Table(
     fov=96,
     heads={"south": (1179, 203), "west": (1271, 523), "north": (649, 523), "east": (741, 203)},
 ).scaled_to(SIZE_WH)
+# gestures-end.mp4: from a shelf at the end of an oblong table, with two to a side. MakeHuman's bodies, CC0.
+END = Table(
+    picture=SIZE_WH,
+    corners=[(750, 264), (909, 663), (427, 705), (481, 281)],
+    places={"north": (0.3, 0.14), "east": (0.7, 0.14), "south": (0.7, 0.86), "west": (0.3, 0.86)},
+)
 
 
 def cut(name):

@@ -92,7 +92,7 @@ def _in_recording(path: Path, table: Table | None, draw: Path | None) -> Iterato
 
 def _watcher(table: Table | None) -> closing[PlayerWatcher]:
     from referee.game.seats import Seat
-    from referee.gestures.seat_view import camera_height_m, height_needed_m
+    from referee.gestures.room import camera_height_m, height_needed_m
     from referee.gestures.watcher import PlayerWatcher
 
     watcher = PlayerWatcher(table)

@@ -5,6 +5,7 @@ Distances on a body are in head widths, so that they hold for a child and an adu
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -29,11 +30,16 @@ class Vantage(Enum):
 
     ABOVE = auto()
     FRONT = auto()
+    SIDE = auto()
     BEHIND = auto()
 
 
+EDGE_ON = (Vantage.SIDE, Vantage.BEHIND)
+"""From these the ears and the shoulders do not show a player's size, and the player beyond is in the way."""
+
+
 def length(vector: Vector) -> float:
-    return float(np.linalg.norm(vector))
+    return math.hypot(*vector.tolist())
 
 
 def unit(vector: Vector) -> Vector:
@@ -88,6 +94,8 @@ class Body:
     points: Points
     """(33, 2), in the pose model's numbering."""
     hands: tuple[Fingers | None, Fingers | None] = (None, None)
+    known_head_px: float | None = None
+    """Where the skeleton cannot measure it."""
 
     @property
     def nose(self) -> Vector:
@@ -114,7 +122,9 @@ class Body:
     @cached_property
     def head_px(self) -> float:
         """The head's width. A turned head hides an ear and a raised arm pulls a shoulder in, so take the larger."""
-        return max(length(np.subtract(*self.points[_EARS])), HEAD_PER_SHOULDERS * length(self.shoulders), 1.0)
+        return self.known_head_px or max(
+            length(np.subtract(*self.points[_EARS])), HEAD_PER_SHOULDERS * length(self.shoulders), 1.0
+        )
 
     @cached_property
     def arms(self) -> tuple[Arm, ...]:
@@ -123,6 +133,14 @@ class Body:
             Arm(self.points[_ELBOW + side], self.points[_WRIST + side], knuckles[side], hand)
             for side, hand in enumerate(self.hands)
         )
+
+    def hand_gap(self, arm: Arm) -> float:
+        """From the middle of the face to `arm`'s knuckles, in head widths. It is infinite unless the hand is raised."""
+        return length(arm.knuckles - (self.head + self.nose) / 2) / self.head_px if arm.drop_px < 0 else math.inf
+
+    @property
+    def nearest_hand_gap(self) -> float:
+        return min(map(self.hand_gap, self.arms))
 
     def lines(self) -> list[Points]:
         """The skeleton as lines to draw."""

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
 import cv2
 import numpy as np
 
-from referee.gestures.body import Arm, Body, Fingers, Vantage, Vector, length, unit
+from referee.gestures.body import EDGE_ON, Arm, Body, Fingers, Vantage, Vector, length, unit
 from referee.gestures.graphs import Graph, RegionGraph
 from referee.media.frames import Image
 from referee.table.geometry import Points
@@ -16,12 +17,12 @@ from referee.table.geometry import Points
 # table of unknown size. So the square is fitted to whoever sits there, in their head widths.
 BODY_SQUARE = {Vantage.ABOVE: 8.8, Vantage.FRONT: 11.0}
 BODY_BELOW_HEAD = {Vantage.ABOVE: 0.7, Vantage.FRONT: 2.0}
-# From behind a skeleton is too rough to measure a player by, so the square stays as it is, in sides of the view.
-BEHIND_SQUARE, BEHIND_MIDDLE = 1.25, (0.5, 0.65)
+EDGE_ON_HEAD = 0.12  # of the view's side, or 17 cm: a head in profile
 BODY_SQUARE_LIMITS = (0.5, 1.5)  # of the view, so that one bad skeleton cannot run away with the next
 
 # Where a hand is worth looking for, in head widths. An arm lying on the table drops 1.0 to 1.5 in a view from above.
 NEAR_HEAD = 2.6  # a wrist is a hand's length (1.2) from what it touches, and that is up to 1.3 from between the ears
+NEAR_PROFILE = 1.7  # of the knuckles, from the side
 LIFTED_DROP = 1.0
 RAISED_DROP = 0.6
 HAND_SQUARES = (1.8, 2.15)  # a hand and half as much again; the wider one is for a hand close to the lens
@@ -64,13 +65,13 @@ class SeatLandmarker:
     def find(self, picture: Image, vantage: Vantage, usual: Body | None) -> Body | None:
         rgb, side_px = to_rgb(picture), len(picture)
         middle, square_px = np.full(2, side_px / 2), float(side_px)
-        if vantage is Vantage.BEHIND:
-            middle, square_px = np.multiply(BEHIND_MIDDLE, side_px), BEHIND_SQUARE * side_px
-        elif usual:
+        head_px = EDGE_ON_HEAD * side_px if vantage in EDGE_ON else None
+        if usual and not head_px:
             square_px = float(np.clip(BODY_SQUARE[vantage] * usual.head_px, *np.multiply(BODY_SQUARE_LIMITS, side_px)))
             middle = usual.head + np.array([0, BODY_BELOW_HEAD[vantage] * usual.head_px])
         found = self._pose.run(rgb, middle, square_px, up=np.array([0.0, -1.0])).landmarks
-        return self._hands.add_to(Body(points_of(found, side_px)), rgb, vantage) if found else None
+        body = found and Body(points_of(found, side_px), known_head_px=head_px)
+        return self._hands.add_to(body, rgb, vantage) if body else None
 
     def close(self) -> None:
         self._pose.close()
@@ -113,10 +114,12 @@ class _HandFinder:
             return body
         left, right = (
             (self._in_plain_sight(body, arm, rgb) if vantage is Vantage.FRONT else None)
-            or self._at_head(body, arm, rgb)
+            or (
+                None if vantage is Vantage.SIDE and body.hand_gap(arm) > NEAR_PROFILE else self._at_head(body, arm, rgb)
+            )
             for arm in body.arms
         )
-        return Body(body.points, (left, right))
+        return replace(body, hands=(left, right))
 
     def close(self) -> None:
         self._lite.close()

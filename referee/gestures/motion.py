@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
-from scipy.ndimage import binary_opening
 
 from referee.gestures.body import Vector
 from referee.media.frames import Image, Mask
@@ -21,6 +20,9 @@ BESIDE = 2.0
 ABOVE = 1.5
 CHIN_LINE = 1.4  # from above, a finger at the nose is over it and hands that sort cards are under it
 BELOW = 3.0
+
+_UNCHANGED = np.zeros(3), np.full(3, CHANGED_LEVELS, float)
+_SPECK = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,19 @@ class Zone:
     """The part of a view's miniatures round one head. `head` and `head_px` are in their pixels."""
 
     def __init__(self, head: Vector, head_px: float) -> None:
-        corners = head + np.array([[-BESIDE, -ABOVE], [0, CHIN_LINE], [BESIDE, BELOW]]) * head_px
-        (left, top), (_, chin), (right, bottom) = np.maximum(corners, 0).astype(int)
+        x, y = head.tolist()
+        left, right = (int(max(x + side * head_px, 0)) for side in (-BESIDE, BESIDE))
+        top, chin, bottom = (int(max(y + down * head_px, 0)) for down in (-ABOVE, CHIN_LINE, BELOW))
         self._whole, self._high_rows, self._head_px = np.s_[top:bottom, left:right], chin - top, head_px
 
     def difference(self, before: Image, after: Image) -> Movement:
         """How much has changed, leaving out the thin outlines that a slight sway makes."""
-        return self._areas(binary_opening(_changed(before[self._whole], after[self._whole]), np.ones((3, 3))))
+        changed = _changed(before[self._whole], after[self._whole])
+        return (
+            self._areas(np.asarray(cv2.morphologyEx(changed, cv2.MORPH_OPEN, _SPECK), np.uint8))
+            if changed.size
+            else STILL
+        )
 
     def movement(self, before: Image, after: Image) -> Movement:
         before, after = before[self._whole], after[self._whole]
@@ -54,20 +62,20 @@ class Zone:
         areas, high = self._areas(changed), slice(self._high_rows)
         if areas.high_area < LEAST_MOVING_AREA:
             return areas
-        return replace(areas, shift=_shift_px(before[high], after[high], changed[high]) / self._head_px)
+        return replace(areas, shift=_shift_px(before[high], after[high], changed[high] > 0) / self._head_px)
 
-    def _areas(self, changed: Mask) -> Movement:
-        high, low = (np.count_nonzero(part) / self._head_px**2 for part in np.split(changed, [self._high_rows]))
-        return Movement(high, low, STILL.shift)
+    def _areas(self, changed: Image) -> Movement:
+        high, low = np.count_nonzero(changed[: self._high_rows]), np.count_nonzero(changed[self._high_rows :])
+        return Movement(high / self._head_px**2, low / self._head_px**2, STILL.shift)
 
 
-def _changed(before: Image, after: Image) -> Mask:
+def _changed(before: Image, after: Image) -> Image:
     if not before.size:
-        return np.zeros((0, 0), bool)
+        return np.zeros((0, 0), np.uint8)
     # A lamp that flickers or a camera that changes its exposure scales the whole zone.
     gain = (sum(cv2.mean(after)) + 1) / (sum(cv2.mean(before)) + 1)
     difference = cv2.absdiff(cv2.convertScaleAbs(before, alpha=gain), after)
-    return np.asarray(cv2.inRange(difference, np.zeros(3), np.full(3, CHANGED_LEVELS, float)) == 0)
+    return np.asarray(~cv2.inRange(difference, *_UNCHANGED), np.uint8)
 
 
 def _shift_px(before: Image, after: Image, changed: Mask) -> Vector:

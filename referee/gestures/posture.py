@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import math
 from collections import deque
+from dataclasses import replace
 
 import numpy as np
 
-from referee.gestures.body import Body, Vantage, length
+from referee.gestures.body import Body, Vantage, Vector, length
 from referee.gestures.episodes import LONGEST_S, GestureName, Sign
 from referee.table.geometry import Points
 
 NOTED_EVERY_S = 1.0
 # The median of this many notes moves only after LONGEST_S, so neither slumping nor sitting up again is a lean.
 NOTES = int(2 * LONGEST_S / NOTED_EVERY_S) + 5
+SETTLED_NOTES = 3
 
 LEAN = 0.7  # about 11 cm. People sway by 0.3 and bend by 0.5 to deal
 SURE_LEAN = 1.2
@@ -32,7 +34,17 @@ class Posture:
         if t - self._noted_at >= NOTED_EVERY_S:
             self._noted_at = t
             self._notes.append(body.points)
-            self.usual = Body(np.median(self._notes, axis=0))
+            self.usual = Body(np.median(self._notes, axis=0), known_head_px=body.known_head_px)
+
+    def shift(self, by_px: Vector) -> None:
+        """The view has been turned a little."""
+        self._notes = deque((note + by_px for note in self._notes), NOTES)
+        self.usual = self.usual and replace(self.usual, points=self.usual.points + by_px)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether `usual` comes from enough looks for one reach not to decide it."""
+        return len(self._notes) >= SETTLED_NOTES
 
     def reaching(self, body: Body) -> bool:
         """Whether the player is bent over the table, or has a hand out over it."""

@@ -39,8 +39,12 @@ class Repetition:
         self._thumbnail = b""
 
     @property
+    def is_under_way(self) -> bool:
+        return self._count > 2
+
+    @property
     def wants_thumbnail(self) -> bool:
-        return self._count > 1 and not self._thumbnail
+        return self.is_under_way and not self._thumbnail
 
     def illustrate(self, thumbnail: bytes) -> None:
         self._thumbnail = thumbnail

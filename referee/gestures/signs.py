@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from referee.gestures.body import Arm, Body, Vantage, Vector, length, unit
+from referee.gestures.body import Arm, Body, Fingers, Vantage, Vector, length, unit
 from referee.gestures.episodes import GestureName, Sign
 
 # The head's outline with a finger's thickness round it, from between the ears.
@@ -26,6 +26,10 @@ BEFORE_THE_FACE = 0.5  # where a finger on the nose or lips is, beyond them, as 
 WRIST_RAISED = 0.48  # a hand of cards is held at 0.35 to 0.45
 KNUCKLES_NEAR = 0.7
 
+# Gaps between a raised hand's knuckles and the middle of the face.
+AT_PROFILE = 1.0
+NEARER_THAN_USUAL = 0.2
+
 HAND_UP = 1.8  # of its knuckles from between the ears: a finger at the nose has them at 1.5
 HAND_LENGTH = 1.0  # wrist to fingertip, a little curled
 WITHOUT_FINGERS = 0.55  # the confidence of a touch that is guessed from the arm alone
@@ -37,10 +41,12 @@ HELD_UP = 0.3  # a wrist above its elbow: an open hand that is merely held out s
 FACING = 0.4  # the row of knuckles over the palm's length: 0.65 face on, and 0 edge on
 
 
-def touch(body: Body, vantage: Vantage) -> Sign | None:
-    """The part of the face or head that a hand is at."""
+def touch(body: Body, vantage: Vantage, usual: Body | None = None) -> Sign | None:
+    """The part of the face or head that a hand is at. `usual` is how the player has been sitting."""
     if vantage is Vantage.BEHIND:
         return _touch_from_behind(body)
+    if vantage is Vantage.SIDE:
+        return _touch_from_side(body, usual)
     at = _touch_from_above if vantage is Vantage.ABOVE else _touch_from_front
     return _surest([at(body, arm) for arm in body.arms])
 
@@ -67,6 +73,25 @@ def _touch_from_behind(body: Body) -> Sign | None:
     raised = arm.drop_px < WRIST_RAISED * to_head[1]
     near = length(arm.knuckles - body.head) < KNUCKLES_NEAR * length(to_head)
     return Sign(GestureName.TOUCH, WITHOUT_FINGERS) if hangs and raised and near else None
+
+
+def _touch_from_side(body: Body, usual: Body | None) -> Sign | None:
+    """Cards or a neighbour's arm can seem to be at a profile all evening, so a hand must come nearer than usual."""
+    gap = body.nearest_hand_gap
+    has_come = usual is None or gap < usual.nearest_hand_gap - NEARER_THAN_USUAL
+    by_arm = Sign(GestureName.TOUCH, WITHOUT_FINGERS) if has_come and gap < AT_PROFILE else _touch_from_behind(body)
+    by_fingers = [_part_from_side(body, arm.hand) for arm in body.arms if arm.hand and (has_come or by_arm)]
+    return _surest([by_arm, *by_fingers])
+
+
+def _part_from_side(body: Body, hand: Fingers) -> Sign | None:
+    tip = hand.leading_tip
+    to_ear, to_nose = (length(tip - part) / body.head_px for part in (body.head, body.nose))
+    if to_ear > HALF_WIDTH and to_nose > CHIN:
+        return None
+    if tip[1] < min(body.eyes[1], body.head[1]) - EAR_HALF_HEIGHT / 2 * body.head_px:
+        return Sign(GestureName.TOUCH_HEAD, hand.confidence)
+    return Sign(GestureName.TOUCH_EAR if to_ear < to_nose else GestureName.TOUCH_NOSE, hand.confidence)
 
 
 def _touch_from_above(body: Body, arm: Arm) -> Sign | None:

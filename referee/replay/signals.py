@@ -15,7 +15,7 @@ from referee.game.seats import Seat, Team
 from referee.game.signals import LEAST_CALLS, Signal, calls_on
 from referee.game.state import Game
 from referee.gestures.body import Vantage
-from referee.gestures.seat_view import UP, Camera, seats_out_of_view
+from referee.gestures.room import UP, Camera, seats_out_of_view
 from referee.media.clips.encoder import VideoWriter
 from referee.media.clips.ring import CLIP_RATE_HZ
 from referee.media.frames import Frame, Image

@@ -59,7 +59,7 @@ def test_a_photo_of_nobody(tmp_path, capsys):
 
 
 def test_seats_out_of_view_are_named(tmp_path, capsys):
-    close_up = EDGES.model_copy(update={"corners": ((420, 140), (860, 140), (860, 580), (420, 580)), "heads": {}})
+    close_up = EDGES.model_copy(update={"corners": ((340, 60), (940, 60), (940, 660), (340, 660)), "heads": {}})
     write_picture(tmp_path / "photo.png", picture_at("edges", 0))
     gestures(tmp_path / "photo.png", table_file(tmp_path, close_up), as_json=True)
     assert capsys.readouterr().err.startswith("Out of the picture, so not watched: north, south. The camera is about")

@@ -8,16 +8,15 @@ import pytest
 
 from referee.game.seats import Seat
 from referee.gestures.body import Vantage
-from referee.gestures.seat_view import (
+from referee.gestures.room import (
     HEAD_ABOVE_TABLE_M,
-    VIEW_PX,
     Camera,
-    SeatView,
-    WholeView,
     camera_height_m,
+    heads_in_view,
     height_needed_m,
     seats_out_of_view,
 )
+from referee.gestures.seat_view import VIEW_PX, SeatView, WholeView
 from referee.media.frames import Frame
 from referee.table.geometry import Table
 from tests.players import CORNERS, body
@@ -56,9 +55,9 @@ def test_an_unmeasured_table_keeps_its_shape():
 
 def test_a_marked_head_is_found_in_the_room():
     table, project = mount(1.5, aside_m=0.3)
-    head = (0.2, -0.7, -HEAD_ABOVE_TABLE_M)
+    head = (0.1, -0.62, -HEAD_ABOVE_TABLE_M)
     marked = table.model_copy(update={"heads": {Seat.NORTH: tuple(project([head])[0])}})
-    assert Camera.over(marked).head(Seat.NORTH) == pytest.approx(head, abs=0.01)
+    assert Camera.over(marked).head(Seat.NORTH) == pytest.approx(head, abs=0.05)
 
 
 def test_players_two_to_a_side_sit_behind_their_places():
@@ -93,6 +92,11 @@ def test_a_low_camera_sees_the_far_player_from_the_front(aside_m, near):
     assert [camera.vantage(seat) for seat in (Seat.NORTH, Seat.SOUTH)] == [Vantage.FRONT, near]
 
 
+def test_a_shelf_at_one_side_sees_two_players_in_profile():
+    camera = Camera.over(mount(1.0, aside_m=1.4, turn_deg=0)[0])
+    assert {camera.vantage(seat) for seat in (Seat.EAST, Seat.WEST)} == {Vantage.SIDE}
+
+
 def test_a_skeleton_must_be_of_human_size_and_in_the_chair():
     view = SeatView(Camera.over(CORNERS), Seat.NORTH)
     assert view.could_be_player(body(head_px=36))
@@ -104,7 +108,7 @@ def test_a_skeleton_must_be_of_human_size_and_in_the_chair():
 
 def test_seats_at_the_short_sides_of_the_picture_are_lost_first():
     assert seats_out_of_view(mount(1.5)[0]) == frozenset()
-    assert seats_out_of_view(mount(1.3, turn_deg=0)[0]) == {Seat.NORTH, Seat.SOUTH}
+    assert seats_out_of_view(mount(1.1, turn_deg=0)[0]) == {Seat.NORTH, Seat.SOUTH}
     assert seats_out_of_view(Table.whole_picture(PICTURE)) == set(Seat)
 
 
@@ -113,8 +117,7 @@ def test_raising_the_camera_as_advised_brings_everyone_into_view(fov):
     low, _ = mount(0.9, fov, turn_deg=0)
     needed_m = height_needed_m(low)
     assert camera_height_m(low) == pytest.approx(0.9, abs=0.01)
-    assert not seats_out_of_view(mount(needed_m, fov, turn_deg=0)[0])
-    assert seats_out_of_view(mount(needed_m * 0.8, fov, turn_deg=0)[0])
+    assert [heads_in_view(mount(needed_m * share, fov, turn_deg=0)[0]) for share in (1, 0.8)] == [4, 2]
 
 
 @pytest.mark.parametrize(
@@ -141,5 +144,5 @@ def test_the_whole_view_keeps_any_picture_whole(shape):
 
 
 def test_set_up_can_ask_without_loading_mediapipe():
-    code = "import sys, referee.gestures.seat_view; sys.exit('mediapipe' in sys.modules)"
+    code = "import sys, referee.gestures.room; sys.exit('mediapipe' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -52,6 +52,13 @@ def test_from_behind_a_touch_has_no_place(elbow, wrist, name):
     assert named(touch(player, Vantage.BEHIND)) == name
 
 
+def test_in_profile_a_hand_touches_only_if_it_has_come_nearer_than_usual():
+    raised = body(elbow=(-1, 3), wrist=(-0.8, 0.9))
+    raised.points[13, 1] += 1  # the other arm is the nearer one
+    assert named(touch(raised, Vantage.SIDE, usual=body())) == "touch"
+    assert touch(raised, Vantage.SIDE, usual=raised) is None
+
+
 def test_cards_held_up_are_no_touch_from_above():
     assert touch(body(elbow=(-0.5, 2.5), wrist=(-0.1, 1.2)), Vantage.ABOVE) is None
 

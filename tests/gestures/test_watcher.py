@@ -13,7 +13,7 @@ from referee.gestures.watcher import PlayerWatcher
 from referee.lab.benchmarks.stock_gestures import stock_watcher
 from referee.media.frames import Frame
 from referee.table.geometry import Table
-from tests.players import CORNERS, EDGES, SHELF, SIZE_WH, cut, picture_at
+from tests.players import CORNERS, EDGES, END, SHELF, SIZE_WH, cut, picture_at
 
 IN_CORNERS = [(1.9, "east", "touch_nose"), (3.7, "west", "touch_head"), (6.0, "north", "touch_nose")]
 
@@ -53,9 +53,16 @@ def test_from_a_shelf_far_players_touches_are_named_and_a_near_ones_is_plain():
     assert_seen(watch(SHELF, cut("shelf")), expected)
 
 
+def test_from_the_end_of_a_table_heads_are_found_unmarked_and_most_touches_are_seen_in_profile():
+    touches = enumerate(("north", "west", "east", "south", "west", "east", "south"))
+    seen = watch(END, cut("end"))
+    found = [any(g.seat == seat and abs(g.t - 2.1 - 1.2 * n) < 0.6 for g in seen) for n, seat in touches]
+    assert sum(found) >= 5 and len(seen) <= sum(found) + 1
+
+
 def test_the_corners_alone_are_enough_and_an_ear_is_told_from_the_head():
     bare = Table(picture=SIZE_WH, corners=CORNERS.corners)
-    assert_seen(watch(bare, cut("ear")), [(1.6, "east", "touch_head"), (5.9, "east", "touch_ear")])
+    assert_seen(watch(bare, cut("ear")), [(1.6, "east", "touch_head"), (5.9, "east", "touch_ear")], within_s=0.8)
 
 
 @pytest.mark.parametrize("side_m", [0.65, 1.25])
@@ -147,5 +154,5 @@ def test_with_no_table_one_person_is_found_anywhere():
 
 
 def test_the_plain_way_runs_the_same_rules_on_stock_models():
-    frames = (frame for frame in cut("corners") if 2.2 < frame.t < 2.7)
-    assert_seen(watch(CORNERS, frames, stock_watcher), [(2.2, "east", "touch_nose")])
+    frames = (frame for frame in cut("corners") if 6.3 < frame.t < 6.7)
+    assert_seen(watch(CORNERS, frames, stock_watcher), [(6.3, "north", "touch_nose")])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from referee.game.seats import Seat
-from referee.gestures.seat_view import camera_height_m, height_needed_m, seats_out_of_view
+from referee.gestures.room import camera_height_m, heads_in_view, height_needed_m
 from referee.table.geometry import Table
 
 CEILING_ABOVE_TABLE_M = 1.6  # a 2.4 m ceiling over a 0.75 m table, less the camera itself
@@ -26,8 +26,8 @@ def view_advice(table: Table) -> str | None:
 
 def signals_advice(table: Table) -> str:
     """Whose signals can be seen. The score does not depend on them, so this is never a warning."""
-    unseen = seats_out_of_view(table)
-    if not unseen:
+    count = heads_in_view(table)
+    if count == len(Seat):
         return "From here I can see all four players' heads."
     needed_m = height_needed_m(table)
     if needed_m > CEILING_ABOVE_TABLE_M:
@@ -35,7 +35,7 @@ def signals_advice(table: Table) -> str:
     else:
         rise_cm = max(round((needed_m - camera_height_m(table)) * 20) * 5, 5)
         way = f"put the camera about {rise_cm} cm higher, {needed_m:g} m above the table"
-    return f"From here I can see {_HOW_MANY[len(Seat) - len(unseen)]} players' heads. To see them all, {way}."
+    return f"From here I can see {_HOW_MANY[count]} players' heads. To see them all, {way}."
 
 
 def _in_picture(table: Table, points: list[tuple[float, float]]) -> bool:

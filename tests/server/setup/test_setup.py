@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from referee.game import Call, Reading, Seat, Team, actions
-from referee.gestures.seat_view import camera_height_m
+from referee.gestures.room import camera_height_m
 from referee.pipeline.equipment import Equipment, EquipmentOptions
 from referee.pipeline.practice import UNATTENDED_S
 from referee.pipeline.runtime import Runtime
