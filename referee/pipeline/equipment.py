@@ -18,6 +18,7 @@ from referee.media.capture.sound import RoomSound
 from referee.media.capture.source import Playback, Source, open_source
 from referee.media.frames import Image
 from referee.pipeline.calls import Script
+from referee.pipeline.learning import Learner
 from referee.pipeline.live import LivePipeline
 from referee.pipeline.recorded import Inputs
 from referee.pipeline.runtime import Runtime
@@ -52,6 +53,8 @@ class Equipment:
         self._runtime, self._store, self._status = runtime, runtime.store, runtime.status
         table, deck = options.table or saved_table(self._store), options.deck or saved_deck(self._store)
         self._inputs = Inputs(table, deck, options.script)
+        self.learner = Learner(runtime)
+        self.learner.take_up(deck)
         if deck:
             runtime.seating.play_with(deck.spec)
         self._speech_model = options.speech_model and cache(options.speech_model)
@@ -84,6 +87,7 @@ class Equipment:
             if pipeline:
                 pipeline.stop()
                 self._status.clear_sight()
+        self.learner.wait()
 
     @property
     def source(self) -> Source | None:
@@ -151,6 +155,7 @@ class Equipment:
         with self._lock:
             self._store.reserve.spend_if_needed(lambda: write_deck(self._store.deck_path, deck))
             self._status.show(FILE_NAME, None)
+            self.learner.take_up(deck)
             self._runtime.seating.play_with(deck.spec)
             self._change_inputs(replace(self._inputs, table=self.table, deck=deck))
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from referee.cards.deck import pack
 from referee.cards.deck.grouping import cards_in, group_cards
 from referee.cards.deck.kinds import Deck
 from referee.cards.deck.teaching import Specimen, teach
@@ -30,6 +31,7 @@ from referee.table.geometry import Table
 from referee.table.top_view import Region, TopView
 
 STILLS = 48  # with four cards in the row, each of seven kinds is then seen about 25 times
+PACK_VOTES = 9  # stills with cards in them
 LONGEST_STILL_SIDE_PX = 1280  # of the table, which keeps the stills of a 4K video to 200 MB
 
 
@@ -43,6 +45,8 @@ class Survey:
     groups: list[list[Specimen]]
     dealt_at_s: float = 0
     """When the centre row can first be seen."""
+    is_a_pack: bool = False
+    """The cards are ordinary playing cards."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +54,8 @@ class Choices:
     """What a person decided after the survey."""
 
     table: Table
-    deck: Deck | list[tuple[str, Image]]
-    """A taught deck, or named pictures from which to teach one."""
+    deck: Deck | list[tuple[str, Image]] | None
+    """A taught deck, named pictures from which to teach one, or None for ordinary playing cards."""
     calls: list[tuple[float, Call]] | Callable[[], SpeechModel]
     """As marked, or the model with which to hear them."""
 
@@ -70,18 +74,24 @@ def survey_video(video: Path, table: Table | None, progress: Progress) -> Survey
         times.append(frame.t)
         progress(len(pictures) / STILLS / 2)
     cards, dealt_at = [], []
+    votes: list[bool] = []
     for number, (t, found) in enumerate(zip(times, cards_in(pictures, detector), strict=False), 1):
         cards += found
+        if found and len(votes) < PACK_VOTES:
+            votes.append(pack.is_a_pack(pictures[number - 1], [card.box for card in found]))
         if sum(table.in_centre(*view.on_table(card.box.scaled(1 / scale))) for card in found) >= HAND_SIZE:
             dealt_at.append(t)
         progress((1 + number / len(pictures)) / 2)
-    return Survey(duration_s, recording.has_sound, table, group_cards(cards), min(dealt_at, default=0))
+    is_pack = 2 * sum(votes) > len(votes)
+    return Survey(duration_s, recording.has_sound, table, group_cards(cards), min(dealt_at, default=0), is_pack)
 
 
 def judge_video(video: Path, choices: Choices, settings: Settings, data: Path, progress: Progress) -> list[str]:
     """Judge into a new data folder, `data`, by the names and house rules in `settings`. Returns any warnings."""
     deck, warnings = choices.deck, []
-    if not isinstance(deck, Deck):
+    if deck is None:
+        deck = pack.playing_cards()  # its model cannot be sent to another process
+    elif not isinstance(deck, Deck):
         lesson = teach(deck)
         deck, warnings = lesson.deck, lesson.warnings
     if isinstance(choices.calls, list):

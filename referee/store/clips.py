@@ -88,6 +88,8 @@ class Clips:
 
     def __init__(self, database: Database, folder: Path) -> None:
         self._db, self._folder = database, folder
+        self.observers: list[Callable[[int], None]] = []
+        """Told the id of each game that is given a new clip."""
         folder.mkdir(exist_ok=True)
 
     def new_path(self) -> Path:
@@ -124,6 +126,8 @@ class Clips:
         """List a finished clip, unless its game was deleted while it was being written."""
         if self.enter(game_id, clip):
             self.keep(clip)
+            for observer in self.observers:
+                observer(game_id)
         else:
             self.erase(clip)
 

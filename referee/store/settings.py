@@ -16,7 +16,7 @@ from referee.game.seats import Seat, Team
 from referee.media.files import replacing, require_file
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_NAME_LENGTH)]
-Cards = Literal["box", "uno", "printed"]
+Cards = Literal["box", "uno", "printed", "playing-cards"]
 
 
 class Settings(BaseModel):
@@ -26,7 +26,7 @@ class Settings(BaseModel):
     source: str | None = Field(None, description="a camera's name or number, a stream's address, or the phone")
     address: str | None = Field(None, description="the last network camera's, while another source is in use")
     round_table: bool = Field(False, description="the table is round, though saved before its file could say so")
-    cards: Cards = Field("box", description="which cards the deck was taught from")
+    cards: Cards = Field("box", description="which cards the family plays with")
     listen: bool = Field(True, description="listen for calls")
     microphone: str | None = Field(None, description="by name; without one, the camera's sound or the system's default")
     gestures: bool = Field(True, description="watch the players as well as the cards")

@@ -94,11 +94,11 @@ function check(form) {
     const calls = find("#marking").hidden ? null : marker.calls;
     if (!calls) localStorage.removeItem(marksKey);
     if (outline.problem) refuse(outline.problem);
-    else post(at(rest), { table: outline.table, names, calls }).catch(refuse);
+    else post(at(rest), { table: outline.table, names, calls, playing_cards: find("[value=pack]").checked }).catch(refuse);
   };
   api.on("click", "#look-again", () => send("survey"));
   api.on("change", ".groups select", nameGroup);
-  api.on("change", "[name=deck]", ({ value }) => (find("#naming").hidden = value === "taught"));
+  api.on("change", "[name=deck]", ({ value }) => (find("#naming").hidden = value !== "named"));
   api.on("change", "[name=calls]", ({ value }) => marker.show(value === "marked"));
   if (kept) find("[name=calls][value=marked]")?.click();
   form.addEventListener("submit", (event) => {

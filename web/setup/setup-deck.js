@@ -29,7 +29,7 @@ export class DeckTeacher {
   }
 
   get isSameDeck() {
-    return this.draft.cards === this.saved.cards && this.saved.kinds.length > 0;
+    return this.draft.cards === this.saved.cards && this.saved.has_deck;
   }
 
   get isKnown() {
@@ -77,8 +77,9 @@ export class DeckTeacher {
     this.draw();
   }
 
+  // Playing cards need no teaching, but are looked at all the same, in case they are too small to read.
   async keepLooking() {
-    const isDue = this.isShown && this.isWatching && !this.isFinal && !document.hidden && !find("[aria-busy]");
+    const isDue = this.isShown && (this.isWatching || this.draft.cards === "playing-cards") && !this.isFinal && !document.hidden && !find("[aria-busy]");
     await (isDue ? this.look() : this.looking).catch(() => {}); // the status line says when there is no picture
     setTimeout(() => this.keepLooking(), LOOK_EVERY_MS);
   }
@@ -136,7 +137,7 @@ export class DeckTeacher {
     const replaced = new Set(seen.map((card) => card.name));
     drawTiles(find("#taught .tiles"), taught.map((tile) => ({ ...tile, isReplaced: replaced.has(tile.name) })), choices, "remove");
     drawTiles(find("#seen .tiles"), seen, choices, "not a card");
-    advise(find("#lesson"), this.isKnown ? [] : [...this.advice, ...(this.hasChanges ? this.gaps(names) : [])].slice(0, 1));
+    advise(find("#lesson"), cards === "printed" ? [] : [...this.advice, ...(this.hasChanges ? this.gaps(names) : [])].slice(0, 1));
     this.changed();
   }
 

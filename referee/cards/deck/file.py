@@ -28,7 +28,7 @@ def write_deck(folder: Path, deck: Deck) -> None:
 
 
 def write_deck_file(path: Path, deck: Deck) -> None:
-    kinds = {kind: [_encode(patch) for patch in patches] for kind, patches in deck.patches.items()}
+    kinds = {kind: [encode_patch(patch) for patch in patches] for kind, patches in deck.patches.items()}
     stored = {"format": 1, "kinds": kinds} if kinds else {"format": FORMAT_VERSION, "known": pack.NAME}
     with replacing(path) as partial:
         partial.write_text(json.dumps(stored, indent=1), encoding="utf-8")
@@ -51,18 +51,18 @@ def read_deck(folder: Path) -> Deck:
             raise NewerFormatError(f"The deck in {folder} is from a newer referee. Update, or teach it again.")
         if stored.get("known") == pack.NAME:
             return pack.playing_cards()
-        patches = {kind: [_decode(text) for text in texts] for kind, texts in stored["kinds"].items() if texts}
+        patches = {kind: [decode_patch(text) for text in texts] for kind, texts in stored["kinds"].items() if texts}
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError, cv2.error) as error:
         raise RefereeError(f"{path} is damaged or is not a deck. Teach the deck again.") from error
     check_kinds(patches)
     return TaughtDeck(patches)
 
 
-def _encode(patch: Image) -> str:
+def encode_patch(patch: Image) -> str:
     return base64.b64encode(cv2.imencode(".png", patch)[1].tobytes()).decode()
 
 
-def _decode(text: str) -> Image:
+def decode_patch(text: str) -> Image:
     patch = cv2.imdecode(np.frombuffer(base64.b64decode(text), np.uint8), cv2.IMREAD_COLOR)
     if patch is None or patch.shape[1::-1] != PATCH_WH:
         raise ValueError("not a patch")

@@ -39,6 +39,7 @@ class Checked(Form):
     table: Table
     names: list[Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]] | None = None
     """One for each group, empty to leave it out. Without them, the deck from set-up is used."""
+    playing_cards: bool = False
     calls: list[tuple[Annotated[float, Field(ge=0)], Call]] | None = None
     """Without them, the referee listens."""
 
@@ -64,7 +65,7 @@ def page() -> str:
         game_ids=[game_id for game_id in film.game_ids if store().games.has(game_id)] if film else [],
         tiny_px=TINY_FILM_PX,
         max_gb=MAX_FILM_GB,
-        deck=equipment().deck,
+        deck=_taught_deck(),
         can_listen=bool(film and film.survey and film.survey.has_sound and equipment().options.speech_model),
         kinds=[*BOX_KINDS, BACK, *sorted(NEVER_IN_A_HAND - {BACK})],
         names=settings().names,
@@ -134,7 +135,7 @@ def judge(film_id: str) -> ResponseReturnValue:
     calls = equipment().options.speech_model if checked.calls is None else sorted(set(checked.calls))
     if calls is None or (checked.calls is None and not survey.has_sound):
         raise RefereeError("I cannot listen to this video, so mark its calls.")
-    film.judge(Choices(checked.table.scaled_to(survey.table.picture), _deck(checked.names, survey), calls))
+    film.judge(Choices(checked.table.scaled_to(survey.table.picture), _deck(checked, survey), calls))
     film.form = checked.model_dump(mode="json")
     return {}
 
@@ -151,13 +152,21 @@ def cancel(film_id: str) -> ResponseReturnValue:
     return {}
 
 
-def _deck(names: list[str] | None, survey: Survey) -> Deck | list[tuple[str, Image]]:
+def _deck(checked: Checked, survey: Survey) -> Deck | list[tuple[str, Image]] | None:
+    names = checked.names
+    if checked.playing_cards:
+        return None
     if names is None:
-        return equipment().deck or abort(400, "No deck has been taught, so name the cards.")
+        return _taught_deck() or abort(400, "No deck has been taught, so name the cards.")
     if len(names) != len(survey.groups):
         raise RefereeError("The cards have been grouped again. Reload the page.")
     check_kinds(set(names) - {""})
     return [(name, card.picture) for name, group in zip(names, survey.groups, strict=True) if name for card in group]
+
+
+def _taught_deck() -> Deck | None:
+    deck = equipment().deck
+    return deck if deck and deck.patches else None
 
 
 def _film(film_id: str) -> Film:

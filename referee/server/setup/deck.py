@@ -12,6 +12,7 @@ from pydantic import Field
 
 from referee.cards.deck import teaching
 from referee.cards.deck.naming import UNO_KINDS
+from referee.cards.deck.pack import PlayingCards, is_a_pack, playing_cards
 from referee.cards.deck.printed import printed_deck, printed_pdf
 from referee.cards.deck.taught import TaughtDeck
 from referee.errors import RefereeError
@@ -28,7 +29,7 @@ from referee.store.settings import Cards
 from referee.table.geometry import Table
 from referee.table.top_view import Region, TopView
 
-KINDS: Mapping[Cards, tuple[str, ...]] = {"box": BOX_KINDS, "uno": UNO_KINDS, "printed": BOX_KINDS}
+KINDS: Mapping[Cards, tuple[str, ...]] = {"box": BOX_KINDS, "uno": UNO_KINDS}
 
 blueprint = Blueprint("deck", __name__, url_prefix="/deck")
 
@@ -59,14 +60,18 @@ class Changes(AboutCards):
 
 
 class Known(Form):
-    cards: Literal["printed"]
+    cards: Literal["printed", "playing-cards"]
 
 
 @blueprint.get("")
 def taught() -> ResponseReturnValue:
     deck = equipment().deck
     kinds = deck.patches.items() if deck else ()
-    return {"cards": settings().cards, "kinds": [{"name": kind, "picture": _url(seen[0])} for kind, seen in kinds]}
+    return {
+        "cards": "playing-cards" if isinstance(deck, PlayingCards) else settings().cards,
+        "has_deck": deck is not None,
+        "kinds": [{"name": kind, "picture": _url(seen[0])} for kind, seen in kinds],
+    }
 
 
 @blueprint.post("/look")
@@ -78,22 +83,28 @@ def look() -> ResponseReturnValue:
     top = view.crop(Frame.of(0, image), Region(0, 0, *view.size_wh))
     seen = teaching.look(top, lambda box: bool(table.depth_m(view.on_table(box)) >= 0))
     cards, recording = [card for card in seen if card.proposed], equipment().recording
+    boxes = [card.box for card in cards]
     with gallery.lock:
         if not recording:
             gallery.see(cards, asked.afresh)
+            gallery.is_a_pack = is_a_pack(top, boxes)
         elif asked.afresh or not gallery.cards:
             # Nobody can lay cards out for a recording, so they are gathered from all through it.
             gallery.cards.clear()
-            for group in survey_video(recording, table, lambda _: None).groups:
+            survey = survey_video(recording, table, lambda _: None)
+            gallery.is_a_pack = survey.is_a_pack
+            for group in survey.groups:
                 gallery.add([card.picture for card in group])
-        names = gallery.guess_names(KINDS[asked.chosen])
+        names = gallery.guess_names(KINDS.get(asked.chosen, BOX_KINDS))
         if isinstance(deck := equipment().deck, TaughtDeck) and asked.keeps_deck:
             names |= {key: kind for key, (first, *_) in gallery.cards.items() if (kind := deck.name(first))}
         tiles = [{"key": key, "name": names[key], "picture": _url(first)} for key, (first, *_) in gallery.cards.items()]
+    too_small = PlayingCards.size_advice(boxes) if asked.chosen == "playing-cards" else None
     return {
         "cards": tiles,
+        "is_a_pack": gallery.is_a_pack,
         "outlines": [] if recording else [table.to_picture(view.to_table(card.corners)).tolist() for card in cards],
-        "advice": next(iter(teaching.picture_advice(top, None, cards)), None),
+        "advice": too_small or next(iter(teaching.picture_advice(top, None, cards)), None),
         "is_final": bool(recording),
     }
 
@@ -118,7 +129,7 @@ def teach() -> ResponseReturnValue:
 @blueprint.post("/known")
 def use_known() -> ResponseReturnValue:
     cards = parse(Known).cards
-    equipment().set_deck(printed_deck())
+    equipment().set_deck(printed_deck() if cards == "printed" else playing_cards())
     store().change_settings(cards=cards)
     return {}
 

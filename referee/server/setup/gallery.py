@@ -28,6 +28,8 @@ class Gallery:
 
     cards: dict[str, list[Image]] = field(default_factory=dict)
     """Each card's pictures, by a key that the page knows it by."""
+    is_a_pack: bool = False
+    """The cards are ordinary playing cards, which need no teaching."""
     lock: threading.Lock = field(default_factory=threading.Lock)
     _last_look: Sequence[Box] = ()
 

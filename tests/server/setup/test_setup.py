@@ -261,6 +261,16 @@ def test_the_printed_deck_needs_no_teaching(client, equipment):
     assert set(equipment.deck.kinds) == set(SPOTS) and client.get("/setup/deck").json["cards"] == "printed"
 
 
+def test_playing_cards_need_no_teaching_and_are_said_to_be_too_small_when_they_are(runtime, client, equipment, watch):
+    equipment.set_table(TABLE)
+    watch(cards_laid_out())
+    answer = client.post("/setup/deck/look", json={"cards": "playing-cards"}).json
+    assert not answer["is_a_pack"] and "too small" in answer["advice"]
+    client.post("/setup/deck/known", json={"cards": "playing-cards"})
+    assert "king" in Equipment(runtime, EquipmentOptions()).deck.kinds
+    assert client.get("/setup/deck").json == {"cards": "playing-cards", "has_deck": True, "kinds": []}
+
+
 def test_a_microphone_is_chosen_by_name(client, store, monkeypatch):
     PortAudio(monkeypatch)
     store.change_settings(listen=False)
