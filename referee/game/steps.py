@@ -61,7 +61,7 @@ class Option:
 
 
 @dataclass(frozen=True)
-class Step:
+class Prompt:
     """One thing to ask, with at most four options."""
 
     round: int
@@ -73,7 +73,7 @@ class Step:
     """The question's answers that need no further step, each as its index and its label."""
 
 
-def step_of(game: Game, number: int, said: Said) -> Step:
+def step_of(game: Game, number: int, said: Said) -> Prompt:
     round_, names = game.rounds[number - 1], game.names
     question = None if said.fixing else round_.question
     reason, left = question.reason if question else None, _left(round_, said)
@@ -99,7 +99,7 @@ def step_of(game: Game, number: int, said: Said) -> Step:
         for index, answer in enumerate(question.answers if question else ())
         if question and first and (isinstance(answer, NoScore) or reason is Reason.UNDONE)
     ]
-    return Step(
+    return Prompt(
         number,
         said,
         " ".join([f"Fixing round {number}.", *known] if said.fixing else known),

@@ -18,7 +18,7 @@ from referee.game.events import HandSeen, Names
 from referee.game.seats import Seat
 from referee.judge.explanation import Role
 from referee.judge.observations import Layout, SeenCard, State
-from referee.replay.picture import Canvas
+from referee.replay.picture import DrawnTable
 from referee.replay.programme import Placer
 from referee.replay.reel import Reel
 from referee.replay.secrecy import Clearance, PublicTable
@@ -50,7 +50,7 @@ def wide_overlay(moments: Sequence[Moment], start: float, names: Names, hands: S
 
 def public_overlay(reel: Reel, clearance: Clearance, names: Names) -> Overlay:
     """For the public picture: who sits where, and the names of the shown cards."""
-    canvas, public = Canvas(reel), PublicTable(reel.moments, clearance)
+    canvas, public = DrawnTable(reel), PublicTable(reel.moments, clearance)
     seats = [_shape("seat", seat.team, canvas.place(canvas.edge_of(seat)), names.player(seat)) for seat in Seat]
 
     def shapes(t: float) -> list[Shape]:

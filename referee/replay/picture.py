@@ -48,7 +48,7 @@ Box = tuple[float, float, float, float]
 """Left, top, right and bottom."""
 
 
-class Canvas:
+class DrawnTable:
     """The table, squared up with north at the top."""
 
     def __init__(self, reel: Reel) -> None:
@@ -128,7 +128,7 @@ class PublicPicture:
     """Reads a reel once, and keeps only what is public of it."""
 
     def __init__(self, reel: Reel, clearance: Clearance) -> None:
-        self._reel, self.canvas, self.public = reel, Canvas(reel), PublicTable(reel.moments, clearance)
+        self._reel, self.canvas, self.public = reel, DrawnTable(reel), PublicTable(reel.moments, clearance)
         self._faces: dict[LyingCard, Patch] = {}
         self._hands: list[Patch | None] = []
         self.times: list[float] = []
@@ -207,7 +207,7 @@ class PublicPicture:
             cv2.line(picture, ends[0], ends[1], colour, round(width * card_px), cv2.LINE_AA, SUBPIXEL_BITS)
 
 
-def real_table_top(canvas: Canvas, frame: Frame, table: Table) -> Image:
+def real_table_top(canvas: DrawnTable, frame: Frame, table: Table) -> Image:
     """The camera's picture of the table top, laid on the drawing. It may hold hands and heads, so it is not public."""
     real = canvas.sample(frame, table, (0, 0, *canvas.size_wh), canvas.size_wh)
     return np.asarray(cv2.copyTo(real, canvas.mask(), canvas.bare.copy()), np.uint8)

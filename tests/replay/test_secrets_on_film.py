@@ -19,7 +19,7 @@ from referee.game.events import NoScore, Reading, Reason
 from referee.judge.explanation import Role
 from referee.media.decode.recording import Recording
 from referee.pipeline.recorded import Inputs, judge_recording
-from referee.replay.picture import CLOTH, Canvas, real_table_top
+from referee.replay.picture import CLOTH, DrawnTable, real_table_top
 from referee.replay.reel import Reel
 from referee.table.file import read_table
 from referee.table.scanner import Scanner
@@ -56,7 +56,7 @@ def judge(runtime, store):
 
 
 def canvas_of(runtime):
-    return Canvas(Reel.of_recent(runtime.recent, 0, 99))
+    return DrawnTable(Reel.of_recent(runtime.recent, 0, 99))
 
 
 def part(image, canvas, box):

@@ -23,7 +23,9 @@ PUBLIC = {
     "/tv/replay/<token>.json",
     "/tv/replay/<token>.mp4",
     "/tv/replay/<token>/position",
+    "/tv/rounds/<int:number>.jpg",
     "/tv/signals/<int:number>.jpg",
+    "/tv/signals/<team>.mp4",
     "/tv/winning-call.mp4",
 }
 ON = {"call": "on"}

@@ -10,7 +10,7 @@ from flask import Blueprint, Response, abort, render_template, request, send_fil
 from flask.typing import ResponseReturnValue
 
 from referee.game import actions
-from referee.game.seats import Seat, Team
+from referee.game.seats import Seat
 from referee.game.state import Game
 from referee.replay.highlights import write_highlights
 from referee.replay.secrecy import Openness
@@ -67,9 +67,9 @@ def reveal(game_id: int) -> ResponseReturnValue:
     return {}
 
 
-@blueprint.get(f"/signals/<any({','.join(map(repr, map(str, Team)))}):team>.mp4")
+@blueprint.get("/signals/<team>.mp4")
 def signal_film(game_id: int, team: str) -> Response:
-    path = signal_video(game_id, _with_gestures(game_id), Team(team))
+    path = signal_video(game_id, _with_gestures(game_id), team)
     return send_file(path or abort(404, "That signal is in no clip."), mimetype="video/mp4")
 
 

@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 from referee.errors import RefereeError
 from referee.game.state import Game
 from referee.replay.overlay import Overlay, public_overlay, wide_overlay
-from referee.replay.picture import Box, Canvas, write_public_video
+from referee.replay.picture import Box, DrawnTable, write_public_video
 from referee.replay.programme import close_up
 from referee.replay.reel import Reel
 from referee.replay.secrecy import Clearance
@@ -94,7 +94,7 @@ def zooms(clips: Clips, clip: Clip, game: Game, wide: bool) -> list[Zoom]:
         hands = [(_bounds(hand.quad), hand.began, hand.clear) for hand in clip.hands]
     else:
         try:
-            canvas = Canvas(Reel.of_clip(clips, clip))
+            canvas = DrawnTable(Reel.of_clip(clips, clip))
         except RefereeError:
             return []
         box_of = partial(close_up, place=canvas.place)

@@ -42,7 +42,7 @@ blueprint.register_blueprint(clips.blueprint)
 blueprint.register_blueprint(film.blueprint)
 
 
-class Ending(Tap):
+class ReviewTap(Tap):
     finding: Finding
     hand: HandForm | None = None
 
@@ -163,7 +163,7 @@ def enter_hand(game_id: int, number: int) -> ResponseReturnValue:
 
 @blueprint.post("/<int:game_id>/<int:number>/end")
 def end_review(game_id: int, number: int) -> ResponseReturnValue:
-    ending = parse(Ending)
+    ending = parse(ReviewTap)
     return _decide(
         game_id,
         ending,

@@ -15,7 +15,7 @@ from referee.game.rules import Call
 from referee.game.seats import Seat, Team
 from referee.game.signals import Signal, likeliest_signal
 from referee.game.state import Game, Round
-from referee.game.steps import Said, Step, step_of
+from referee.game.steps import Prompt, Said, step_of
 from referee.pipeline.recent import Recent
 from referee.pipeline.runtime import Runtime
 from referee.replay.secrecy import public_row
@@ -151,14 +151,14 @@ class Board:
         return call.caller.partner if call and call.caller and call.call is Call.ON else None
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[Prompt]:
         """What is being asked about each round: first the one that the table has begun on, and then the newest."""
         said = {self.asking.round: self.asking.said} if self.asking else {}
         numbers = dict.fromkeys([*said, *(question.round for question in reversed(self.game.questions))])
         return [step_of(self.game, number, said.get(number, Said())) for number in numbers]
 
     @property
-    def step(self) -> Step | None:
+    def step(self) -> Prompt | None:
         """The one that the TV shows and the number keys answer."""
         return next(iter(self.steps), None)
 

@@ -11,7 +11,7 @@ from referee.game.state import Game
 from referee.media.decode.pictures import encode_jpeg
 from referee.replay.clocks import last_seen
 from referee.replay.overlay import public_overlay, wide_overlay
-from referee.replay.picture import Canvas, public_still, write_public_video
+from referee.replay.picture import DrawnTable, public_still, write_public_video
 from referee.replay.programme import NO_CALL_S, clip_of, direct, stretch_of
 from referee.replay.reel import Reel
 from referee.replay.secrecy import NOTHING_KNOWN, Clearance
@@ -35,7 +35,7 @@ def instant_replay(subject: Subject) -> None:
         clearance = Clearance.of(game, number)
         stretch = stretch_of(game, number, pressed_at)
         reel = _reel(subject.game_id, game, number, *stretch)
-        place = Canvas(reel).place if reel else None
+        place = DrawnTable(reel).place if reel else None
         stretch = (reel.start, reel.end) if reel else stretch
         programme = direct(game, number, stretch, stretch[0], place)
         replay = Replay(None, f"Round {number}", subject=subject, programme=programme, directed=True)
@@ -57,7 +57,7 @@ def of_clip(game_id: int, game: Game, clip: Clip, with_overlay: bool, directed: 
     if wide := clearance.settled and not clip.for_dispute:
         place, overlay = reel.place, wide_overlay(reel.moments, clip.start, game.names, clearance.hands)
     else:
-        place, overlay = Canvas(reel).place, public_overlay(reel, clearance, game.names)
+        place, overlay = DrawnTable(reel).place, public_overlay(reel, clearance, game.names)
     programme = direct(game, clip.round, stretch, clip.start, place)
     return Replay(
         clip_files.video_path(clips, clip, game, wide),

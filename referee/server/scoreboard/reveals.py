@@ -32,8 +32,9 @@ def reveals(game_id: int, game: Game) -> list[Reveal]:
     ]
 
 
-def signal_video(game_id: int, game: Game, team: Team) -> Path | None:
-    signal, clips = likeliest_signal(game, team), store().clips
+def signal_video(game_id: int, game: Game, team: str) -> Path | None:
+    """None unless `team` names a team whose signal was found and filmed."""
+    signal, clips = likeliest_signal(game, Team(team)) if team in list(Team) else None, store().clips
     sightings = signals.filmed(game, signal, clips.of_game(game_id)) if signal else []
     if not sightings:
         return None

@@ -10,7 +10,6 @@ from flask.blueprints import BlueprintSetupState
 from flask.typing import ResponseReturnValue
 
 from referee.game.actions import findings_allowed
-from referee.game.seats import Team
 from referee.replay.programme import SLOW_RATE
 from referee.server.access import public
 from referee.server.context import Parts, display, store
@@ -88,11 +87,11 @@ def signal_picture(number: int) -> Response:
     return _jpeg(store().games.thumbnail(now.revealed[0], number) if now.revealed and number in shown else None)
 
 
-@blueprint.get(f"/tv/signals/<any({','.join(map(repr, map(str, Team)))}):team>.mp4")
+@blueprint.get("/tv/signals/<team>.mp4")
 @public
 def signal_film(team: str) -> Response:
     revealed = board().revealed
-    return _video(signal_video(*revealed, Team(team)) if revealed else None)
+    return _video(signal_video(*revealed, team) if revealed else None)
 
 
 @blueprint.get("/tv/winning-call.mp4")
