@@ -32,7 +32,7 @@ export class TableKeeper {
       changed: () => this.edited(),
     });
     followCamera(this.picture, { reshaped: () => this.reload(), aimed: () => this.follow() });
-    onClick("#find-table", () => this.inTurn(() => this.findAgain()));
+    onClick("[data-find-table]", () => this.inTurn(() => this.findAgain()));
   }
 
   get table() {
@@ -48,9 +48,9 @@ export class TableKeeper {
   reload() {
     return this.inTurn(async () => {
       const { table, picture } = await get("/setup/table");
-      const isInUse = `${picture}` === `${this.table?.picture}` && (this.isEdited || !table || this.picture.isHeld);
+      const isInUse = `${picture}` === `${this.table?.picture}` && (this.isEdited || this.isProposed || this.picture.isHeld);
       if (!picture || isInUse) return;
-      Object.assign(this, { isSaved: Boolean(table), isEdited: false, note: FITS });
+      Object.assign(this, { isSaved: Boolean(table), isEdited: false, isProposed: false, note: FITS });
       this.outline.table = null;
       if (table) this.outline.take(table);
       else await this.propose();
@@ -60,14 +60,14 @@ export class TableKeeper {
 
   // The camera has come to rest in a new position, as a phone does once it is on its shelf.
   follow() {
-    const isDue = () => this.step === "camera" && (!this.isSaved || status().trouble);
-    return this.inTurn(() => isDue() && this.propose().then(() => this.show())).catch(() => {});
+    return this.inTurn(() => this.step === "camera" && this.propose().then(() => this.show())).catch(() => {});
   }
 
   // Shows the outline that the referee finds by itself. It is saved once the family goes on or drags it.
   async propose() {
     advise(find("#camera .advice"), [], LOOKING);
     const { table, has_edge } = await post("/setup/table/find");
+    if (this.isSaved && !has_edge) return;
     if (this.isSaved) this.outline.adopt(table);
     else this.outline.take(table);
     Object.assign(this, { isProposed: true, note: has_edge ? FOUND : NO_EDGE });
@@ -141,7 +141,7 @@ export class TableKeeper {
       const named = SEATS.filter((seat) => nameField(seat).value.trim());
       scene.marks = named.map((seat) => outline.nameMark(seat, outline.behind(seat, 0.08)));
     }
-    const margin = { cards: 0.04, practice: 0.12, players: 0.45 }[step];
+    const margin = { cards: 0.04, practice: 0.12, players: 0.8 }[step];
     const inPicture = (point) => outline.plane.toPicture(point).map((value, axis) => clamp(value, 0, table.picture[axis]));
     this.picture.show(scene, margin ? grown(margin).map(inPicture) : [[0, 0], table.picture]);
   }

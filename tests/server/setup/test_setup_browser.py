@@ -154,6 +154,12 @@ def test_the_table_is_found_again_once_the_camera_is_mounted_and_saved_on_going_
         boxes = {seat: page.get_by_label(f"{seat}'s name").bounding_box() for seat in Seat}
         assert boxes["west"]["x"] < boxes["north"]["x"] and boxes["north"]["y"] < boxes["east"]["y"]
 
+        go_on(page, "Is this your table", "Camera")
+        phone.seek(0)
+        expect(page.get_by_text("Looking for the table")).to_be_visible(timeout=PATIENCE_MS)
+        go_on(page, "Who is playing", "Players")
+        assert np.array(equipment.table.corners) == near(TABLE.corners, within=5)  # a covered lens wipes nothing
+
 
 def test_crossed_corners_are_not_saved_and_no_change_of_outline_moves_a_player(equipment, at_outline):
     page = at_outline(size=PHONE)
