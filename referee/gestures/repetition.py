@@ -13,8 +13,8 @@ from referee.gestures.motion import Movement
 
 LEAST_STROKES = 6  # there and back three times; fidgeting makes five now and then by chance
 SHORTEST_STROKE = 0.1  # 1.5 cm, a small nod
-SLOWEST_STROKE_S = 0.65  # nods and waves run at 1 to 2.5 a second; swaps and swaying are slower
-FASTEST_STROKE_S = 0.2  # on average; what turns round at every miniature is jitter
+SLOWEST_STROKE_S = 0.65  # nods and waves run at 1 to 3 a second; swaps and swaying are slower
+FASTEST_STROKE_S = 0.15  # on average; what turns round at every miniature is jitter
 SAME_LINE = 0.8  # a cosine: within 37 degrees
 SAME_SIZE = 3.0  # a sweep between two twitches is no rhythm
 BUSY_HANDS = 0.3  # movement below the chin, as a share of that above: dealing and laying out cards bob the head too
