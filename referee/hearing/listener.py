@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.fft import rfft, rfftfreq
 
 from referee.hearing.model import STEP, STEP_S, WINDOW_STEPS, SpeechModel
-from referee.hearing.recognise import REPORTED_P_CALL, HeardCall, find_candidates, given_a_shown_hand
+from referee.hearing.recognise import REPORTED_P_CALL, HeardCall, find_candidates
 from referee.hearing.spectrogram import Samples
 from referee.media.frames import SAMPLE_RATE_HZ, Sound
 
@@ -20,14 +21,15 @@ BEFORE_STEPS = 6
 HOP_STEPS = 10
 ONSET_DRIFT_S = 0.08  # two windows may place one onset this far apart, so each reaches back over the last one's edge
 SAME_ONSET_S = 0.18  # nearer onsets are one call, seen from two windows
-# The network's odds waver with where a sound falls in its window, so a possible call is heard thrice and averaged.
-SECOND_LOOK_STEPS = (-2.33, 2.33)
-SECOND_LOOK_P_CALL = 0.05
+SECOND_LOOK_P_CALL = 0.02  # A sound with these odds at the first look is worth two more.
 RISES_WITHIN_STEPS = 5  # a call has reached its first vowel by then
 RISE_DB = 5.0  # over the quietest recent step. Steady noise stays under it, and costs nothing to listen to
-REMEMBERED_S = 15.0  # how far `look_back` can reach
 JITTER_S = 0.05  # a chunk this near to where the last one ended follows on from it
 DROPOUT_S = 0.5  # a gap or overlap up to this is mended; anything longer breaks the stream
+
+# Vowels are loud between these frequencies, and hum and hiss are mostly outside them.
+_VOWEL_BINS = slice(*np.searchsorted(rfftfreq(STEP, 1 / SAMPLE_RATE_HZ), (300, 2500)))
+_TAPER = np.hanning(STEP)
 
 
 class Listener:
@@ -37,7 +39,6 @@ class Listener:
         self._model = model
         self._stream: _Stream | None = None
         self._decided_until = 0.0
-        self._candidates: tuple[HeardCall, ...] = ()  # replaced whole, so that another thread can read it
 
     @property
     def decided_until(self) -> float:
@@ -52,7 +53,6 @@ class Listener:
         if self._stream is None:
             self._stream = _Stream(self._model, sound.t)
             self._decided_until = sound.t
-            self._candidates = tuple(each for each in self._candidates if each.t < sound.t)
         return calls + self._settle(self._stream.add(sound), self._stream.decided_until)
 
     def finish(self) -> list[HeardCall]:
@@ -69,19 +69,11 @@ class Listener:
             yield from self.hear(sound)
         yield from self.finish()
 
-    def look_back(self, start_s: float, end_s: float) -> HeardCall | None:
-        """The call between two times, given that a hand has just been shown; None if nothing was like one.
-
-        It knows the sound up to `decided_until`, runs no network, and is safe from any thread.
-        """
-        return given_a_shown_hand([each for each in self._candidates if start_s <= each.t <= end_s])
-
     def _settle(self, candidates: list[HeardCall], until: float) -> list[HeardCall]:
         # Jitter in the source's clock could date a call just before what was declared decided.
         candidates = [replace(each, t=max(each.t, self._decided_until)) for each in candidates]
-        self._candidates = tuple(each for each in (*self._candidates, *candidates) if each.t > until - REMEMBERED_S)
         self._decided_until = max(self._decided_until, until)
-        return [each for each in candidates if each.p_call >= REPORTED_P_CALL]
+        return candidates
 
 
 class _Stream:
@@ -126,7 +118,7 @@ class _Stream:
 
     def _advance(self, step: Samples) -> list[HeardCall]:
         self._window = np.concatenate([self._window[STEP:], step])
-        self._powers = np.append(self._powers[1:], np.diff(step).var())  # the difference leaves out hum and rumble
+        self._powers = np.append(self._powers[1:], np.square(np.abs(rfft(step * _TAPER)[_VOWEL_BINS])).sum())
         self._steps += 1
         while self._is_quiet_after(self._searched):
             self._searched += 1
@@ -143,23 +135,12 @@ class _Stream:
         from_s = self._searched * STEP_S - ONSET_DRIFT_S
         self._searched += HOP_STEPS
 
-        def due(scores: NDArray[np.float32]) -> list[HeardCall]:
-            found = find_candidates(scores, (self._steps - WINDOW_STEPS) * STEP_S)
-            return [each for each in found if from_s <= each.t < self._searched * STEP_S and self._is_new(each)]
+        def due(scores: NDArray[np.float32], least_p_call: float) -> list[HeardCall]:
+            found = find_candidates(scores, (self._steps - WINDOW_STEPS) * STEP_S, least_p_call)
+            return [each for each in found if from_s <= each.t < self._searched * STEP_S]
 
         scores = self._model.score(self._window)
-        if any(each.p_call >= SECOND_LOOK_P_CALL for each in due(scores)):
-            scores = np.mean([scores, *map(self._scores_when_moved, SECOND_LOOK_STEPS)], axis=0)
-        self._latest = due(scores)
+        worth_it = due(scores, SECOND_LOOK_P_CALL)
+        found = due(self._model.score_again(self._window, scores), REPORTED_P_CALL) if worth_it else []
+        self._latest = [each for each in found if all(abs(each.t - old.t) >= SAME_ONSET_S for old in self._latest)]
         return [replace(each, t=self._origin + each.t) for each in self._latest]
-
-    def _scores_when_moved(self, steps: float) -> NDArray[np.float32]:
-        """The window's scores, from hearing its sound that much later in the window."""
-        by = round(steps * STEP)
-        moved = np.pad(self._window, abs(by))[abs(by) - by :][: len(self._window)]
-        return self._model.score(moved).take(np.arange(WINDOW_STEPS) + round(steps), axis=0, mode="clip")
-
-    def _is_new(self, candidate: HeardCall) -> bool:
-        """A faint candidate in the last window does not hide a call that this one hears well."""
-        near = (each for each in self._latest if abs(each.t - candidate.t) < SAME_ONSET_S)
-        return all(each.p_call < REPORTED_P_CALL <= candidate.p_call for each in near)

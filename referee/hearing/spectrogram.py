@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from scipy.fft import rfft
 
 from referee.media.frames import SAMPLE_RATE_HZ
 
@@ -22,7 +23,7 @@ def spectrogram(samples: Samples) -> NDArray[np.float32]:
     """(BANDS, frames), from about -1 to 1.5."""
     scaled = samples * (_PEAK / max(float(np.abs(samples).max()), 1e-6))
     frames = sliding_window_view(np.pad(scaled, _FFT // 2, "reflect"), _FFT)[::FRAME][:-1]
-    power = np.square(np.abs(np.fft.rfft(frames * _TAPER)), dtype=np.float32)
+    power = np.square(np.abs(rfft(frames * _TAPER)), dtype=np.float32)
     bels = np.log10(np.maximum(np.add.reduceat(power[:, _BINS] * _WEIGHTS, _BAND_STARTS, axis=1), 1e-10))
     return np.ascontiguousarray((np.maximum(bels, bels.max() - _RANGE_BELS).T + 4) / 4, np.float32)
 
@@ -36,7 +37,7 @@ def _mel_filters() -> NDArray[np.float32]:
     return np.array([np.interp(hz, edges, [0, 2 / (edges[2] - edges[0]), 0]) for edges in triangles], np.float32)
 
 
-_TAPER = np.hanning(_FFT + 1)[:-1]
+_TAPER = np.hanning(_FFT + 1)[:-1].astype(np.float32)
 # The filters are applied by their few weights that are not zero. A matrix product would wake a BLAS thread per core.
 _FILTERS = _mel_filters()
 _BAND_OF_WEIGHT, _BINS = np.nonzero(_FILTERS)

@@ -189,7 +189,6 @@ class LivePipeline:
         stage, hearing = self.stage, self.hearing
         if hearing:
             hearing.wait_for(item.t)
-        stage.look_back = hearing.stage.listener.look_back if hearing and hearing.stage else None
         known_until = self._heard_until(item.t)  # read first: every earlier call is then released
         self._calls.release(item.t)
         if isinstance(item, Outage):

@@ -48,7 +48,6 @@ def judge_recording(
     if inputs.deck:
         runtime.seating.play_with(inputs.deck.spec)
     table = TableStage(runtime, inputs.table, inputs.deck, inputs.new_table_watcher)
-    table.look_back = inputs.listener.look_back if inputs.listener else None
     players = PlayerStage(scorekeeper, status, runtime.store.games, inputs.new_player_watcher)
     runtime.calls.begin(inputs.script)
     judge_from_s = _take_up(runtime, inputs.report, with_calls=not inputs.script) if inputs.report else 0

@@ -10,7 +10,6 @@ from referee.cards.deck.kinds import Deck
 from referee.cards.detector import Detector
 from referee.game import events as ev
 from referee.game.state import Game
-from referee.hearing.listener import HeardCall
 from referee.judge import Hearing, Judge
 from referee.judge.explanation import Explanation
 from referee.media.frames import Frame, Outage
@@ -43,8 +42,6 @@ class TableStage:
         self._viewer: Viewer | None = None
         self._judge, self._game_id = Judge(), self._scorekeeper.game_id
         self._blind: Outage | None = None
-        self.look_back: Callable[[float, float], HeardCall | None] | None = None
-        """The listener's, while there is one."""
         self.explained: Explanation | None = None
         self.observers: list[Callable[[Explanation], None]] = []
 
@@ -108,7 +105,7 @@ class TableStage:
             if keeper.game_id != self._game_id:
                 return []  # practice began or ended while this frame was being looked at
             gap = [ev.Gap(t, blind.t, blind.reason)] if blind and game.open_round else []
-            hearing = Hearing(heard_until, self._runtime.calls.strays, self._listen_again)
+            hearing = Hearing(heard_until, self._runtime.calls.strays)
             return [*gap, *self._judge.decide(game, hearing, final)]
 
         keeper.act(decide)
@@ -117,9 +114,3 @@ class TableStage:
             self._game_id, blind = keeper.game_id, None
             keeper.act(decide)
         self._judge.stored()
-
-    def _listen_again(self, start: float, end: float) -> ev.Called | None:
-        heard = self.look_back and self.look_back(start, end)
-        if not heard or self._runtime.own_sound.covers(heard.t):
-            return None
-        return ev.Called(heard.t, 0, heard.call, sure=heard.sure, heard=True, p_on=heard.p_on, p_call=heard.p_call)

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from referee.hearing.listener import Listener
+from referee.lab.benchmarks.rooms import Background, Room, record
+from referee.lab.hearing.speakers import rms
 from referee.media.frames import SAMPLE_RATE_HZ, Sound
 from tests.hearing.speech import chunks, track, utterance
 
@@ -36,7 +38,8 @@ def test_a_call_inside_a_sentence_is_timed_at_its_own_first_word(model):
 
 @pytest.mark.parametrize("name", ["new-lights", "lights-out", "right-on", "hands-off", "countdown", "talk"])
 def test_table_talk_is_no_call(model, name):
-    assert hear(model, chunks(np.pad(utterance(name), SAMPLE_RATE_HZ))) == []
+    heard = Listener(model).hear_all(chunks(np.pad(utterance(name), SAMPLE_RATE_HZ)))
+    assert max((call.p_call for call in heard), default=0) < 0.25
 
 
 @pytest.mark.parametrize("gain", [0.03, 10])
@@ -55,20 +58,15 @@ def test_a_call_over_talk_is_heard_once_wherever_the_windows_fall(model, t):
     assert hear(model, chunks(over_talk(track(5, (t, "on"))))) == [("on", at(t))]
 
 
-def test_looking_back_finds_the_call_between_two_times(model):
-    listener = Listener(model)
-    list(listener.hear_all(chunks(over_talk(track(13, (1, "off"), (7, "on"))))))
-    found = [listener.look_back(start_s, start_s + 4) for start_s in (0, 5)]
-    assert [(each.call, each.t, each.sure) for each in found] == [("off", at(1), True), ("on", at(7), True)]
-
-
-@pytest.mark.parametrize("later", [Sound(40, track(1)), Sound(0, track(3))], ids=["long ago", "the clock stepped back"])
-def test_looking_back_forgets(model, later):
-    listener = Listener(model)
-    listener.hear(Sound(0, track(3, (1, "on"))))
-    assert listener.look_back(0, 3).call == "on"
-    listener.hear(later)
-    assert listener.look_back(0, 3) is None
+@pytest.mark.parametrize(
+    "room", [Room.HISS, Room.HISS_AND_ECHO, Room.RUN_ON, Room.GATE, Room.AUTOMATIC_GAIN, Room.CODEC]
+)
+def test_a_home_does_not_change_the_word(model, room):
+    rng, background, heard = np.random.default_rng(0), Background([utterance("talk")]), []
+    for word in ("on", "off") * 3:
+        samples = record(utterance(word) / rms(utterance(word)), 0.6, room, background, rng)
+        heard += [call.call == word for call in Listener(model).hear_all(chunks(samples)) if call.sure]
+    assert heard in ([True] * 5, [True] * 6)
 
 
 def test_a_quiet_room_costs_no_looks(model, monkeypatch):

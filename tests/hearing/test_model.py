@@ -29,13 +29,9 @@ def test_a_named_folder_holds_the_network(tmp_path):
     assert words_heard(load_speech_model(folder)) == ["on"]
 
 
-def test_the_whisper_folder_of_release_one_is_still_accepted(tmp_path):
-    (tmp_path / "config.json").write_text("{}")
-    assert words_heard(load_speech_model(tmp_path)) == ["on"]
-
-
 @pytest.mark.parametrize("name", ["", "nowhere"])
 def test_a_folder_with_no_model_is_named(tmp_path, monkeypatch, name):
+    (tmp_path / "config.json").write_text("{}")  # A copy of Whisper is no model either.
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path / name))
     with pytest.raises(RefereeError, match=f"no readable {WEIGHTS_NAME}.*{tmp_path.name}"):
         load_speech_model()

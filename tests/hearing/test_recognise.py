@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from referee.game.rules import Call
 from referee.hearing.model import WINDOW_STEPS
-from referee.hearing.recognise import HeardCall, find_candidates, given_a_shown_hand
+from referee.hearing.recognise import find_candidates
 
 
 def candidates(*peaks):
@@ -12,11 +11,7 @@ def candidates(*peaks):
     for step, is_call, is_on, is_contested in peaks:
         scores[step - 1 : step + 2] = is_call - 1, is_on, is_contested
         scores[step, 0] = is_call
-    return list(find_candidates(scores, start_s=10))
-
-
-def candidate(t, p_on, p_call):
-    return HeardCall(t, Call.ON if p_on > 0.5 else Call.OFF, False, 0, p_on, p_call)
+    return list(find_candidates(scores, start_s=10, least_p_call=0.05))
 
 
 def test_each_peak_is_one_call_at_its_step():
@@ -32,26 +27,16 @@ def test_any_one_doubt_makes_it_unsure(odds):
     assert found.confidence < 0.7
 
 
-def test_a_word_that_may_be_the_next_callers_is_unsure():
-    first, _ = candidates((7, 6, 6, -6), (19, 6, 6, -6))
-    assert (first.call, first.sure) == ("on", False)
+def test_the_odds_are_the_networks_own():
+    (found,) = candidates((7, np.log(1 / 4), np.log(9), -30))
+    assert (found.p_call, found.p_on) == pytest.approx((0.2, 0.9))
 
 
-def test_a_shown_hand_makes_a_faint_call_sure():
-    found = given_a_shown_hand([candidate(3, 0.01, 0.1)])
-    assert (found.t, found.call, found.sure) == (3, "off", True)
-    assert given_a_shown_hand([]) is None
+def test_a_word_that_may_be_another_callers_tends_to_even_odds():
+    (found,) = candidates((7, 6, 30, 0))
+    assert found.p_on == pytest.approx(0.75)
 
 
-@pytest.mark.parametrize(
-    "heard",
-    [[candidate(3, 0.7, 0.9)], [candidate(3, 0.99, 0.003)], [candidate(3, 0.99, 0.3), candidate(5, 0.01, 0.4)]],
-    ids=["an unclear word", "hardly a call", "two that disagree"],
-)
-def test_a_shown_hand_does_not_settle(heard):
-    assert not given_a_shown_hand(heard).sure
-
-
-def test_the_first_real_call_is_the_one_behind_a_shown_hand():
-    found = given_a_shown_hand([candidate(1, 0.1, 0.01), candidate(3, 0.99, 0.995), candidate(4, 0.01, 0.999)])
-    assert (found.t, found.call, found.sure) == (3, "on", True)
+def test_a_flat_peak_is_one_call_at_its_middle():
+    (found,) = candidates((7, 6, 6, -6), (8, 6, 6, -6), (9, 5, 6, -6))
+    assert found.t == pytest.approx(10.32, abs=0.03)

@@ -2,49 +2,52 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.progress import track
 
-from referee.lab.hearing.hub import hub_file
 from referee.lab.hearing.options import KokoroVoicesOption, SoundOption, needing_extra
 
-WHISPER = "openai/whisper-tiny"
-WHISPER_REVISION = "169d4a4341b33bc18d8881c4b69c2e104e1cc0af"
-
-Out = Annotated[Path, typer.Argument(dir_okay=False, help="Where to write the network, as ONNX.")]
-Seed = Annotated[int, typer.Option(min=0)]
+CALIBRATION_SCENES = 4000
 
 
 def hearing(
-    out: Out,
-    steps: Annotated[int, typer.Option(min=1)] = 10_000,
-    seed: Seed = 0,
+    run: Annotated[Path, typer.Option(metavar="DIR", file_okay=False, help="For hearing.onnx.")] = Path("runs/hearing"),
+    steps: Annotated[int, typer.Option(min=1, help="Batches of 32 scenes.")] = 10_000,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
     sound: SoundOption = None,
     kokoro_voices: KokoroVoicesOption = None,
     start: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, help="Safetensors to start from, instead of Whisper's.")
+        Path | None, typer.Option(metavar="FILE", exists=True, dir_okay=False, help="A hearing.onnx to improve.")
     ] = None,
 ) -> None:
-    """Retrain Whisper's encoder to hear calls at a noisy table."""
+    """Retrain Whisper's encoder to hear calls at a noisy table, and calibrate its odds."""
+    from rich.progress import track
+
     with needing_extra("train"):
         import torch
-        from safetensors.torch import load_file
 
+        from referee.lab.hearing import weights
         from referee.lab.hearing.corpus import TAKES, speak_corpus
-        from referee.lab.hearing.fit import export, fit
+        from referee.lab.hearing.fit import fit
         from referee.lab.hearing.network import new_network
-        from referee.lab.hearing.scenes import SceneMaker
+        from referee.lab.hearing.scenes import Material, Scene, SceneMaker
         from referee.lab.hearing.splits import Split, read_real_sound
         from referee.lab.hearing.studio import Studio
 
-        out.parent.mkdir(parents=True, exist_ok=True)
-        real = read_real_sound(sound, Split.TRAINING)
+        def scenes(split: Split) -> Iterator[Scene]:
+            real = read_real_sound(sound, split)
+            corpus = track(speak_corpus(studio, split, seed), f"Speaking the {split} set", sum(TAKES[split].values()))
+            return iter(SceneMaker(Material(list(corpus), real), seed))
+
+        run.mkdir(parents=True, exist_ok=True)
         torch.manual_seed(seed)
-        trained = new_network(load_file(start or hub_file(WHISPER, "model.safetensors", WHISPER_REVISION)))
-        corpus = list(track(speak_corpus(Studio(kokoro_voices, seed), seed), "Speaking", sum(TAKES.values())))
-        losses = list(track(fit(trained, iter(SceneMaker(corpus, real, seed)), steps), "Training", steps))[-100:]
-        export(trained, out)
-    typer.echo(f"Wrote {out}. The last loss was {sum(losses) / len(losses):.2f}.")
+        network, studio = new_network(weights.read(start) if start else weights.whispers()), Studio(kokoro_voices, seed)
+        training, tuning = scenes(Split.TRAINING), scenes(Split.TUNING)
+        losses = list(track(fit(network, training, steps), "Training", steps))[-100:]
+        held_out = track(islice(tuning, CALIBRATION_SCENES), "Calibrating", CALIBRATION_SCENES)
+        weights.write_calibrated(network, held_out, run / "hearing.onnx")
+    typer.echo(f"The last loss was {sum(losses) / len(losses):.2f}. To play with it, add `--speech-model {run}`.")

@@ -15,7 +15,12 @@ from referee.lab.hearing.splits import KOKORO_VOICES, PIPER_VOICES, Split
 from referee.lab.hearing.studio import Speaker, Studio
 
 # How many things each synthesiser says. Kokoro takes over a second for each, and the others a tenth of that or less.
-TAKES = {"kokoro": 440, "piper": 600, "flite": 400, "espeak": 300}
+TAKES = {
+    Split.TRAINING: {"kokoro": 910, "piper": 900, "flite": 700, "espeak": 300},
+    Split.TUNING: {"kokoro": 130, "piper": 150},
+}
+_KIND_SHARES = {"kokoro": (0.57, 0.39, 0.04)}
+_CHEAP_KIND_SHARES = (0.3, 0.45, 0.25)
 
 _FLITE_VOICES = ("slt", "rms", "awb", "kal16")
 _ESPEAK_ACCENTS = ("en-us", "en-gb", "en-gb-scotland", "en-gb-x-rp", "en-gb-x-gbclan", "en-gb-x-gbcwmd", "en-029")
@@ -30,20 +35,23 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class Utterance:
-    synthesiser: str
+    source: str
+    """The synthesiser, or "real"."""
     kind: Kind
     samples: Samples
+    sentence: str = ""
     call: Call | None = None
     onset_s: float = 0.0
     """Of the call, within the samples."""
 
 
-def speak_corpus(studio: Studio, seed: int) -> Iterator[Utterance]:
-    for stream, (synthesiser, takes) in enumerate(TAKES.items()):
-        shares = (0.6, 0.38, 0.02) if synthesiser == "kokoro" else (0.35, 0.53, 0.12)
+def speak_corpus(studio: Studio, split: Split, seed: int) -> Iterator[Utterance]:
+    for stream, (synthesiser, takes) in enumerate(TAKES[split].items()):
+        shares = _KIND_SHARES.get(synthesiser, _CHEAP_KIND_SHARES)
         for take in range(takes):
-            rng = np.random.default_rng([seed, stream, take])
-            yield _speak(studio, _any_speaker(synthesiser, rng), list(Kind)[rng.choice(len(Kind), p=shares)], rng)
+            rng = np.random.default_rng([seed, list(Split).index(split), stream, take])
+            speaker = _any_speaker(synthesiser, split, rng)
+            yield _speak(studio, speaker, list(Kind)[rng.choice(len(Kind), p=shares)], rng)
 
 
 def _speak(studio: Studio, speaker: Speaker, kind: Kind, rng: np.random.Generator) -> Utterance:
@@ -59,17 +67,17 @@ def _speak(studio: Studio, speaker: Speaker, kind: Kind, rng: np.random.Generato
     raised = rng.uniform(1.1, 1.7) if rng.random() < 0.5 else 1.0
     speech = studio.say(speaker, sentence, rng.uniform(0.62, 1.3), raised)
     onset_s = speech.lights_s if call and not sentence.startswith("light") else 0.0
-    return Utterance(synthesiser, kind, speech.samples, call, onset_s)
+    return Utterance(synthesiser, kind, speech.samples, sentence, call, onset_s)
 
 
-def _any_speaker(synthesiser: str, rng: np.random.Generator) -> Speaker:
+def _any_speaker(synthesiser: str, split: Split, rng: np.random.Generator) -> Speaker:
     if synthesiser == "kokoro":
-        voices = KOKORO_VOICES[Split.TRAINING]
+        voices = KOKORO_VOICES[split]
         first = str(rng.choice([voice for voice in voices if voice[0] in "ab"]))
         second = str(rng.choice([voice for voice in voices if voice != first]))
         share = float(rng.uniform(0.1, 1.15))  # beyond 1 is a voice further from the second than the first is
         return Speaker(synthesiser, (first, second), (share, 1 - share))
     if synthesiser == "espeak":
         return Speaker(synthesiser, (f"{rng.choice(_ESPEAK_ACCENTS)}+{rng.choice(_ESPEAK_VARIANTS)}",))
-    voice = rng.choice(PIPER_VOICES[Split.TRAINING] if synthesiser == "piper" else _FLITE_VOICES)
+    voice = rng.choice(PIPER_VOICES[split] if synthesiser == "piper" else _FLITE_VOICES)
     return Speaker(synthesiser, (str(voice),))

@@ -16,26 +16,28 @@ _FEATURES = 384
 _LAYERS = 4
 _HEADS = 6
 _HEAD_CHANNELS = 96
-_DILATIONS = (1, 2, 4, 8, 12)  # together they reach 1.08 s each way: the length of a drawn-out call
-_RARE_LOG_ODDS = -3.0  # few steps are onsets, and starting there saves the head from learning so
+_DILATIONS = (1, 2, 4, 8, 12)  # Together they reach 1.08 s each way, which is the length of a drawn-out call.
+_RARE_LOG_ODDS = -3.0  # Few steps are onsets, and starting there saves the head from learning so.
 
 
 def new_network(encoder: Mapping[str, Any]) -> Any:
-    """It starts from `encoder`, weights with Whisper's names, which the parts keep."""
+    """It starts from `encoder`, which is weights with Whisper's names. The parts keep those names."""
     pretrained = {name.removeprefix("model.encoder."): weights for name, weights in encoder.items()}
-    network = _Network(pretrained["embed_positions.weight"][: 2 * WINDOW_STEPS])
+    if "embed_positions.weight" in pretrained:
+        pretrained["positions"] = pretrained["embed_positions.weight"][: 2 * WINDOW_STEPS]
+    network = _Network()
     network.load_state_dict({name: pretrained.get(name, fresh) for name, fresh in network.state_dict().items()})
     for part in (network.conv1, network.conv2, network.layers[0]):
-        part.requires_grad_(False)  # they learnt from real voices, and ours are synthetic
+        part.requires_grad_(False)  # They learnt from real voices, and most of ours are synthetic.
     return network
 
 
 class _Network(nn.Module):  # type: ignore[misc]
-    def __init__(self, positions: Any) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.conv1 = nn.Conv1d(BANDS, _FEATURES, 3, padding=1)
         self.conv2 = nn.Conv1d(_FEATURES, _FEATURES, 3, stride=2, padding=1)
-        self.register_buffer("positions", positions)
+        self.register_buffer("positions", torch.zeros(2 * WINDOW_STEPS, _FEATURES))
         self.layers = nn.Sequential(*(_Layer() for _ in range(_LAYERS)))
         self.head = _Head()
 
@@ -61,7 +63,8 @@ class _Layer(nn.Module):  # type: ignore[misc]
     def forward(self, frames: Any) -> Any:
         normed = self.self_attn_layer_norm(frames)
         q, k, v = (self.self_attn[f"{part}_proj"](normed).unflatten(-1, (_HEADS, -1)).transpose(1, 2) for part in "qkv")
-        attended = functional.scaled_dot_product_attention(q, k, v)
+        # For so few frames, this trains faster on a CPU than torch's fused attention does.
+        attended = (q @ k.transpose(-1, -2) / (_FEATURES // _HEADS) ** 0.5).softmax(-1) @ v
         frames = frames + self.self_attn["out_proj"](attended.transpose(1, 2).flatten(2))
         return frames + self.fc2(functional.gelu(self.fc1(self.final_layer_norm(frames))))
 
@@ -69,7 +72,7 @@ class _Layer(nn.Module):  # type: ignore[misc]
 class _Head(nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
-        self.norm = nn.BatchNorm1d(_FEATURES)  # a few of Whisper's features are far larger than the rest
+        self.norm = nn.BatchNorm1d(_FEATURES)  # A few of Whisper's features are far larger than the rest.
         self.narrow = nn.Conv1d(_FEATURES, _HEAD_CHANNELS, 1)
         self.blocks = nn.ModuleList(
             nn.Conv1d(_HEAD_CHANNELS, _HEAD_CHANNELS, 3, padding=dilation, dilation=dilation) for dilation in _DILATIONS

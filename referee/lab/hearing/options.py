@@ -10,7 +10,7 @@ import typer
 from referee.errors import RefereeError
 
 SoundOption = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Real recordings, in the folders children, noise and rooms.")
+    Path | None, typer.Option(metavar="DIR", help="Real recordings, laid out as docs/hearing.md says.")
 ]
 KokoroVoicesOption = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Kokoro's voice files, instead of fetching them.")

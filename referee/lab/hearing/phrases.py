@@ -12,7 +12,11 @@ _PHONEMES = {
     Call.OFF: ("ˈɑːf", "ˈɔːf", "ˈɔf", "ˈɒf", "ˈɑf"),  # noqa: RUF001
 }
 _BEFORE = "the,the,the,put the,turn the,switch the,I said,oh,hey,wait,okay,yes,quick,Mum,it's,I call,and,so,my,those"
-_AFTER = "Mum,Dad,now,please,I think,you,and show it,in here,for us,at you,there,again,everybody,to you,I saw that"
+# The hard ones put an "f" after "on", or an "n" or an "m" after "off".
+_AFTER = (
+    "Mum,Dad,now,now,Nan,no wait,mate,please,I think,you,and show it,in here,for us,for sure,first,Fred,four reds,"
+    "finally,thanks,see,show me,at you,there,again,everybody,to you,I saw that,ha,yes"
+)
 _NOT_LIGHTS = (
     "right,hands,come,hold,go,it's,that's,let's,nice,like,lie,line,life's,eyes,cards,what's,turn,put it,take it,get,"
     "hang,carry,move,lots,lets,gates,boots,seats,legs,lay,lift,log,time's,dice,I'm,my,sign,ride,live,later,less,"
@@ -33,10 +37,12 @@ _PHRASES = (
 _CLOSEST = (
     "light at the,light at night,nights of fun,lights of the town,light of day,light and dark,lights and bulbs,"
     "light as air,light or dark,lights are red,light up,lights up,light in here,lights out,lights out,right on,"
-    "right off,write off,nights off,night on,bites off,fight on,white one,sights on,bright one,that's on,that's off,"
+    "right off,write off,nights off,night on,bites off,fight on,white one,bright one,that's on,that's off,"
     "it's on,it's off,nice one,likes of,lots of,like on,life on,slice off,lights all gone,new lights,new lights,"
     "lights,the lights,light it,light a candle,light bulb,lighter one,ice on,eyes on,eyes off,lies on,let's all,"
-    "my turn,my turn,my turn now,right turn,nice try,last turn,night time,like ten,might have,life's tough"
+    "my turn,my turn,my turn now,right turn,nice try,last turn,night time,like ten,might have,life's tough,"
+    "like some,like so,like a,like um,like all,like that one,I saw,I thought,my son,my song,my top,I stop,I'm on,"
+    "last one,lots on,let's on,laid on,later on,line on,live on,right so,right um,quite often,might not,nice and"
 )
 _SUBJECTS = "I,you,we,they,Mum,Dad,nobody,somebody,Grandma,my partner,all of us,the other team,north,east,who"
 _VERBS = (
@@ -50,6 +56,17 @@ _OBJECTS = (
 _ENDINGS = (
     "last night,on the table,off the top,at the end,on time,right now,all along,once or twice,by mistake,"
     "on my side,at last,of course,on Friday,for a while,in the middle,so far"
+)
+# Strung together at random, these give sounds that the sentences above lack.
+_CHATTER = (
+    "the,the,a,a,and,and,of,of,to,I,I,you,it,it's,that,that's,is,was,we,so,um,uh,yeah,okay,well,like,like,right,on,on,"
+    "off,not,but,what,what's,all,or,some,something,sort of,kind of,one,don't,know,think,mean,just,maybe,actually,"
+    "really,could,would,should,because,about,from,with,have,got,want,going,gone,long,wrong,song,soft,often,office,"
+    "coffee,cough,enough,stuff,half,laugh,life,line,lines,slide,slides,slightly,might,night,nights,quite,white,write,"
+    "side,size,sign,design,nice,price,twice,ice,eyes,time,times,five,nine,my,by,why,try,fly,lie,apply,likes,last,less,"
+    "let's,lots,large,left,little,look,also,always,almost,honest,online,onto,option,awful,answer,arm,art,saw,sound,"
+    "son,sun,stop,start,top,talk,Tom,John,button,control,people,thing,other,first,next,more,very,good,cheap,shape,"
+    "weather,tonight,news,police,minister,goal,match,music,dinner,school,please,thank you,here,there,how,who,which"
 )
 _ANNOUNCEMENTS = (
     "A plug for north and south,A plug for east and west,A broken bulb for north and south,North called it,"
@@ -81,9 +98,12 @@ def near_miss(rng: np.random.Generator) -> str:
 
 
 def table_talk(rng: np.random.Generator) -> str:
-    """A player's remark, or what the TV says."""
-    if rng.random() < 0.15:
+    """A player's remark, a string of everyday words, or what the TV says."""
+    kind = rng.random()
+    if kind < 0.08:
         return _sentence(rng, _one_of(_ANNOUNCEMENTS, rng))
+    if kind < 0.75:
+        return _sentence(rng, *(_one_of(_CHATTER, rng) for _ in range(rng.integers(5, 11))))
     return _sentence(rng, *(_one_of(part, rng) for part in (_SUBJECTS, _VERBS, _OBJECTS, _ENDINGS)))
 
 

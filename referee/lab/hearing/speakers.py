@@ -10,13 +10,14 @@ import wave
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.signal import resample_poly
+from scipy.signal import firwin, resample_poly
 
 from referee.errors import RefereeError
-from referee.hearing.spectrogram import Samples
+from referee.hearing.spectrogram import FRAME, Samples
 from referee.inference import open_session
 from referee.lab.hearing.hub import hub_file
 from referee.media.frames import SAMPLE_RATE_HZ
@@ -24,7 +25,7 @@ from referee.media.frames import SAMPLE_RATE_HZ
 PIPER_REPO = "rhasspy/piper-voices"
 
 _AUDIBLE = 0.05  # of the loudest 10 ms; what is quieter at the start is cut off, so that sample 0 is the onset
-_END_MARGIN_STEPS = 15  # a final "f" is far quieter than the vowels
+_END_MARGIN_FRAMES = 15  # a final "f" is far quieter than the vowels
 _FILTER_PHASES = 40  # a simple ratio needs a short filter, and this bends the pitch by about 1% at most
 _LIGHT = re.compile("lˈ?ˌ?(aɪ|ay|I)t")  # noqa: RUF001 (in the phonemes of Piper, Flite and Kokoro)
 
@@ -84,19 +85,30 @@ def rms(samples: Samples) -> float:
     return float(np.sqrt(np.mean(np.square(samples))))
 
 
+def levels(samples: Samples) -> Samples:
+    """The RMS of each 10 ms frame."""
+    return np.asarray(samples[: len(samples) // FRAME * FRAME].reshape(-1, FRAME).std(axis=1), np.float32)
+
+
 def resampled(samples: Samples, rate_hz: float) -> Samples:
     """Sound taken to be at `rate_hz`, at the referee's rate."""
     ratio = Fraction(SAMPLE_RATE_HZ / rate_hz).limit_denominator(_FILTER_PHASES)
-    return np.asarray(resample_poly(samples, ratio.numerator, ratio.denominator), np.float32)
+    up, down = ratio.as_integer_ratio()
+    return np.asarray(resample_poly(samples, up, down, window=_low_pass(max(up, down, 2))), np.float32)
+
+
+@cache
+def _low_pass(factor: int) -> Samples:
+    """Designing the filter costs more than using it."""
+    return np.asarray(firwin(20 * factor + 1, 1 / factor, window=("kaiser", 5)), np.float32)
 
 
 def trimmed(samples: Samples, phonemes: Sequence[tuple[str, float]]) -> Speech:
     """`phonemes` are names with their durations in seconds."""
-    step = SAMPLE_RATE_HZ // 100
-    levels = samples[: len(samples) // step * step].reshape(-1, step).std(axis=1)
-    audible = np.flatnonzero(levels > _AUDIBLE * levels.max())
-    kept = samples[audible[0] * step : (audible[-1] + _END_MARGIN_STEPS) * step]
-    t = -audible[0] * step / SAMPLE_RATE_HZ
+    level = levels(samples)
+    audible = np.flatnonzero(level > _AUDIBLE * level.max())
+    kept = samples[audible[0] * FRAME : (audible[-1] + _END_MARGIN_FRAMES) * FRAME]
+    t = -audible[0] * FRAME / SAMPLE_RATE_HZ
     for index, (_, duration_s) in enumerate(phonemes):
         if _LIGHT.match("".join(name for name, _ in phonemes[index:])):
             return Speech(kept / rms(kept), max(0.0, float(t)))

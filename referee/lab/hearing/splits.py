@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -32,37 +33,60 @@ _KOKORO_VOICES = {
 }
 KOKORO_VOICES = {split: names.split() for split, names in _KOKORO_VOICES.items()}
 PIPER_VOICES = {
-    Split.TRAINING: ["en_US-kristin-medium", "en_US-norman-medium", "en_US-bryce-medium"],
-    Split.TUNING: [],
+    Split.TRAINING: ["en_US-kristin-medium", "en_US-norman-medium"],
+    Split.TUNING: ["en_US-bryce-medium"],
     Split.BENCHMARK: ["en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high"],
 }
 
-_FIFTHS = {Split.TRAINING: slice(0, 3), Split.TUNING: slice(3, 4), Split.BENCHMARK: slice(4, 5)}
+_SPEAKER_SHARES = [Split.TRAINING] * 14 + [Split.TUNING] * 3 + [Split.BENCHMARK] * 3
+_NOISE_FIFTHS = {Split.TRAINING: slice(0, 3), Split.TUNING: slice(3, 4), Split.BENCHMARK: slice(4, 5)}
+
+
+@dataclass(frozen=True)
+class Word:
+    speaker: str
+    text: str
+    samples: Samples
 
 
 @dataclass(frozen=True)
 class RealSound:
     talk: list[Samples] = field(default_factory=list)
+    """Children's talk and `sentences`."""
     noises: list[Samples] = field(default_factory=list)
     rooms: list[Samples] = field(default_factory=list)
-    """Impulse responses. Only training has any."""
+    """Impulse responses. Only the benchmark has any."""
+    sentences: list[Samples] = field(default_factory=list)
+    """They sound something like a call, and hold none."""
+    words: list[Word] = field(default_factory=list)
+
+
+def split_of(speaker: str) -> Split:
+    return _SPEAKER_SHARES[zlib.crc32(speaker.encode()) % len(_SPEAKER_SHARES)]
 
 
 def read_real_sound(folder: Path | None, split: Split) -> RealSound:
-    """The share for `split` of the recordings in `children`, `noise` and `rooms` under `folder`.
+    """The share for `split` of the recordings under `folder`, which is laid out as docs/hearing.md says.
 
-    Each child is in one set. There are too few noises for that, so each set has its own stretch of every noise.
+    Each speaker is in one set. There are too few noises for that, so each set has its own stretch of every noise.
     """
     if folder is None:
         return RealSound()
-    children, noises, rooms = (sorted((folder / name).glob("[!.]*")) for name in ("children", "noise", "rooms"))
-    if len(children) < 5 or not noises:
-        raise RefereeError(f"{folder} needs at least five recordings in `children`, and one in `noise`.")
-    fifths = _FIFTHS[split]
+    children, noises, rooms, sentences, words = (
+        sorted(folder.glob(f"{name}/[!.]*")) for name in ("children", "noise", "rooms", "sentences", "words/*")
+    )
+    if not (children and noises):
+        raise RefereeError(f"{folder} needs recordings in the folders `children` and `noise`.")
+    # These are the data sets' own ways of putting the speaker in a file's name.
+    own_children = [_read(path) for path in children if split_of(path.stem) is split]
+    own_sentences = [_read(path) for path in sentences if split_of(path.stem[1:5]) is split]
+    speakers = {path: path.stem.partition("_")[0] for path in words}
     return RealSound(
-        [_read(path) for index, path in enumerate(children) if index % 5 in range(5)[fifths]],
-        [np.concatenate(np.array_split(_read(path), 5)[fifths]) for path in noises],
-        [_read(path) for path in rooms if split is Split.TRAINING],
+        talk=own_children + own_sentences,
+        noises=[np.concatenate(np.array_split(_read(path), 5)[_NOISE_FIFTHS[split]]) for path in noises],
+        rooms=[_read(path) for path in rooms if split is Split.BENCHMARK],
+        sentences=own_sentences,
+        words=[Word(who, path.parent.name, _read(path)) for path, who in speakers.items() if split_of(who) is split],
     )
 
 

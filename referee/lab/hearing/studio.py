@@ -9,9 +9,13 @@ from pathlib import Path
 
 import numpy as np
 import platformdirs
+import soundfile
 
 from referee.lab.hearing.kokoro import Kokoro
-from referee.lab.hearing.speakers import Piper, Speech, espeak, flite
+from referee.lab.hearing.speakers import Piper, Speech, espeak, flite, rms
+from referee.media.frames import SAMPLE_RATE_HZ
+
+_OPUS_AT_30_KBPS = 0.9
 
 
 @dataclass(frozen=True)
@@ -32,13 +36,12 @@ class Studio:
     def say(self, speaker: Speaker, sentence: str, duration: float, pitch: float = 1.0) -> Speech:
         """`duration` and `pitch` are multiples of the speaker's own. Only Kokoro heeds the pitch."""
         request = repr((speaker, sentence, float(duration), float(pitch), self._seed))
-        path = self._folder / f"{hashlib.sha256(request.encode()).hexdigest()[:24]}.npz"
+        path = self._folder / f"{hashlib.sha256(request.encode()).hexdigest()[:24]}.opus"
         if not path.exists():
-            speech, draft = self._synthesise(speaker, sentence, duration, pitch), path.with_suffix(".draft.npz")
-            np.savez(draft, samples=speech.samples.astype(np.float16), lights_s=speech.lights_s)
-            draft.replace(path)
-        with np.load(path) as take:
-            return Speech(take["samples"].astype(np.float32), float(take["lights_s"]))
+            _keep(self._synthesise(speaker, sentence, duration, pitch), path)
+        with soundfile.SoundFile(path) as take:
+            samples = take.read(dtype="float32")
+            return Speech(samples / rms(samples), float(take.comment))
 
     def _synthesise(self, speaker: Speaker, sentence: str, duration: float, pitch: float) -> Speech:
         voice = speaker.voices[0]
@@ -56,3 +59,14 @@ class Studio:
     @cached_property
     def _kokoro(self) -> Kokoro:
         return Kokoro(self._kokoro_voices, self._seed)
+
+
+def _keep(speech: Speech, path: Path) -> None:
+    """As Opus, like the real recordings, so that the marks of a codec do not tell the two apart."""
+    draft = path.with_suffix(".draft")
+    with soundfile.SoundFile(
+        draft, "w", SAMPLE_RATE_HZ, 1, "OPUS", format="OGG", compression_level=_OPUS_AT_30_KBPS
+    ) as take:
+        take.comment = str(speech.lights_s)
+        take.write(speech.samples * (0.7 / np.abs(speech.samples).max()))
+    draft.replace(path)

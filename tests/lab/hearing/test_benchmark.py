@@ -1,4 +1,5 @@
 import re
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
 import numpy as np
@@ -6,15 +7,15 @@ import pytest
 
 from referee.game.rules import Call
 from referee.hearing.listener import HeardCall
-from referee.lab.benchmarks import hearing_trials
-from referee.lab.benchmarks.hearing import report
-from referee.lab.benchmarks.hearing_trials import Order, Outcome, mark_call, mark_look_back, mark_pair
+from referee.lab.benchmarks.hearing import run_trials
+from referee.lab.benchmarks.hearing_report import report
+from referee.lab.benchmarks.hearing_trials import Order, Outcome, mark_call, mark_pair
 from referee.lab.benchmarks.rooms import BABBLE_BELOW_DB, Background, Room, record
 from referee.lab.benchmarks.voices import Cast, Style, Take, speakers_of
 from referee.lab.hearing.speakers import rms
 from referee.lab.hearing.splits import Split
 from referee.media.frames import SAMPLE_RATE_HZ
-from tests.hearing.speech import speech_model, utterance
+from tests.hearing.speech import utterance
 
 
 def on(t, sure=True):
@@ -42,19 +43,15 @@ def test_no_person_is_in_two_sets():
     [
         ([], Outcome.MISSED, Order.MISSED),
         ([on(1)], Outcome.RIGHT, Order.FIRST_ONLY),
-        ([off(1)], Outcome.SWAPPED, Order.WRONG),
+        ([off(1)], Outcome.WRONG, Order.WRONG),
         ([on(1, sure=False)], Outcome.ASKED, Order.ASKED),
+        ([HeardCall(0.8, Call.OFF, False, 0.1, p_call=0.1), on(1)], Outcome.RIGHT, Order.FIRST_ONLY),
         ([on(1), off(1.1)], Outcome.ASKED, Order.ASKED),
         ([on(1), off(1.3)], Outcome.RIGHT, Order.ORDERED),
     ],
 )
 def test_marking(heard, outcome, order):
     assert (mark_call(Call.ON, heard), mark_pair(Call.ON, heard)) == (outcome, order)
-
-
-def test_a_look_back_is_right_only_at_the_calls_own_time():
-    outcomes = [mark_look_back(Call.ON, 1, found) for found in (on(1), on(2), off(2), on(1, sure=False), None)]
-    assert outcomes == ["right", "missed", "swapped", "asked", "missed"]
 
 
 def test_babble_is_as_loud_as_stated():
@@ -64,11 +61,11 @@ def test_babble_is_as_loud_as_stated():
     assert 10 * np.log10(rms(during) ** 2 / rms(before) ** 2 - 1) == pytest.approx(BABBLE_BELOW_DB, abs=0.3)
 
 
-def test_the_report_covers_every_room(monkeypatch, capsys):
-    monkeypatch.setattr(hearing_trials, "PAIRS_PER_DELAY", 1)
-    monkeypatch.setattr(hearing_trials, "RECORDINGS_PER_TAKE", 1)
-    calls = [Take(call, style, call, dry(call)) for style, call in zip(Style, list(Call) * 3, strict=False)]
-    report(speech_model(), Cast(calls, [("New lights!", dry("new-lights"))], Background([dry("countdown")])), seed=0)
+def test_the_report_covers_every_condition_and_the_calibration(capsys):
+    calls = [Take(call, Style.PLAIN, call, dry(call)) for call in Call]
+    cast = Cast(calls, [("New lights!", dry("new-lights"))], [dry("hands-off")], Background([dry("countdown")]))
+    with ThreadPoolExecutor(1) as pool:
+        report(*run_trials(pool, None, cast, calls=2, seed=0))
     printed = capsys.readouterr().out
-    assert re.search(r"clean\W+100\.0%", printed)
-    assert all(text in printed for text in [*Room, "0.8 s", "a hand", "CPU seconds"])
+    assert re.search(r"quiet\W+2\W+100\.0%", printed)
+    assert all(text in printed for text in [*Room, "0.8 s", "foretold", "sure calls: 0 of 12", "CPU"])

@@ -5,37 +5,45 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from scipy.special import expit
 from typer.testing import CliRunner
 
 from referee.cli import app
 from referee.errors import RefereeError
 from referee.game.rules import Call
+from referee.hearing.listener import Listener
 from referee.hearing.model import IS_CALL, IS_CONTESTED, IS_ON
-from referee.lab.hearing import acoustics, phrases
+from referee.lab.hearing import phrases, throats
+from referee.lab.hearing.calibration import platt
 from referee.lab.hearing.corpus import Kind, Utterance
-from referee.lab.hearing.scenes import Scene, SceneMaker
-from referee.lab.hearing.splits import RealSound, Split, read_real_sound
-from tests.hearing.speech import FIXTURES, speech_model, utterance
+from referee.lab.hearing.scenes import Material, Scene, SceneMaker
+from referee.lab.hearing.splices import Splicer, through_the_s
+from referee.lab.hearing.splits import RealSound, Split, Word, read_real_sound, split_of
+from tests.hearing.speech import FIXTURES, chunks, speech_model, utterance
 
 
 @pytest.fixture
 def scenes(monkeypatch):
-    monkeypatch.setattr(acoustics, "with_new_tune", lambda samples, mark_s, rng: (samples, mark_s))  # needs Praat
-    corpus = [Utterance("piper", Kind.CALL, utterance(call), call) for call in Call]
+    monkeypatch.setattr(throats, "with_new_tune", lambda samples, mark_s, rng: (samples, mark_s))  # It needs Praat.
+    corpus = [Utterance("piper", Kind.CALL, utterance(call), f"lights {call}!", call) for call in Call]
     corpus += [Utterance("piper", kind, utterance("new-lights")) for kind in (Kind.NEAR_MISS, Kind.TALK)]
-    real = RealSound([utterance("talk")], [utterance("countdown")])
-    return lambda count: list(islice(SceneMaker(corpus, real, seed=1, kept=8), count))
+    material = Material(corpus, RealSound([utterance("talk")], [utterance("countdown")]))
+    return lambda count: list(islice(SceneMaker(material, 1), count))
+
+
+def truths_of(*calls):
+    return Scene(None, list(calls), Kind.CALL).truths()
 
 
 def test_truths_mark_each_onset_with_its_word():
-    truths = Scene(None, [(0.3, Call.ON), (0.7, Call.OFF)]).truths()
+    truths = truths_of((0.3, Call.ON), (0.7, Call.OFF))
     assert truths[[7, 12, 17], IS_CALL].tolist() == [1, 0, 1]
     assert truths[[7, 17], IS_ON].tolist() == [1, 0]
     assert truths[[7, 17], IS_CONTESTED].tolist() == [0, 1]
 
 
 def test_a_call_that_the_window_cuts_short_teaches_nothing():
-    assert np.isnan(Scene(None, [(1.5, Call.ON)]).truths()[30:]).all()
+    assert np.isnan(truths_of((1.5, Call.ON))[30:]).all()
 
 
 def test_scenes_are_seeded(scenes):
@@ -50,7 +58,7 @@ def test_the_shipped_network_agrees_with_the_scenes_truths(scenes):
     heard = np.stack([speech_model().score(scene.samples) for scene in drawn]) > 0
     for output in (IS_CALL, IS_ON):
         for truth in (0, 1):
-            assert np.mean(heard[truths[..., output] == truth, output] == truth) > 0.6
+            assert np.mean(heard[truths[..., output] == truth, output] == truth) > 0.7
 
 
 def test_nothing_taught_as_no_call_holds_a_call():
@@ -59,20 +67,42 @@ def test_nothing_taught_as_no_call_holds_a_call():
     assert not [each for each in said if re.search("(?<!new) lights? (on|off) ", each)]  # as in "new lights on three"
 
 
-def test_the_sets_share_no_real_sound(tmp_path):
-    for folder, names in (("children", ["on", "off", "talk", "right-on", "hands-off"]), ("noise", ["talk"])):
-        (tmp_path / folder).mkdir()
-        for name in names:
-            shutil.copy(FIXTURES / f"{name}.flac", tmp_path / folder)
+def test_the_sets_share_no_speaker_and_no_noise(tmp_path):
+    speakers = {split_of(f"{number:04}"): f"{number:04}" for number in range(40)}
+    for speaker, fixture in zip(speakers.values(), ["on", "off", "right-on"], strict=True):
+        for name in (f"children/{speaker}", f"sentences/0{speaker}0060", f"words/on/{speaker}_nohash_0", "noise/fan"):
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(FIXTURES / f"{fixture}.flac", tmp_path / f"{name}.flac")
     shares = [read_real_sound(tmp_path, split) for split in Split]
-    assert [len(share.talk) for share in shares] == [3, 1, 1]
-    assert len({talk.tobytes() for share in shares for talk in share.talk}) == 5
-    assert np.array_equal(np.concatenate([share.noises[0] for share in shares]), utterance("talk"))
-    with pytest.raises(RefereeError, match="five recordings"):
+    assert [[word.speaker for word in share.words] for share in shares] == [[speakers[split]] for split in Split]
+    for share in shares:
+        assert [talk.tobytes() for talk in share.talk] == [share.words[0].samples.tobytes()] * 2
+    assert np.array_equal(np.concatenate([share.noises[0] for share in shares]), utterance("right-on"))
+    with pytest.raises(RefereeError, match="needs recordings"):
         read_real_sound(tmp_path / "noise", Split.TRAINING)
+
+
+def test_a_word_that_is_spliced_after_lights_is_heard_as_that_call():
+    def last_word(call):
+        return np.pad(utterance(call)[len(through_the_s(utterance(call))) :], 4000)
+
+    words = [Word("somebody", call, last_word(call)) for call in Call]
+    splicer = Splicer([("Lights on!", utterance("child-on"))], RealSound(words=words))
+    rng = np.random.default_rng(0)
+    for said in (splicer.call(rng, own_voice_share=0) for _ in range(4)):
+        (heard,) = Listener(speech_model()).hear_all(chunks(np.pad(said.samples / 10, 8000)))
+        assert (heard.call, heard.t) == (said.call, pytest.approx(0.5, abs=0.15))
+
+
+def test_platts_method_undoes_overconfidence_and_heeds_the_prior():
+    rng = np.random.default_rng(0)
+    true_log_odds = rng.normal(0, 3, 20_000)
+    happened = rng.random(len(true_log_odds)) < expit(true_log_odds)
+    slope, offset = platt(2 * true_log_odds, happened, weights=np.where(happened, 1, 10))
+    assert (slope, offset) == (pytest.approx(0.5, abs=0.03), pytest.approx(-np.log(10), abs=0.1))
 
 
 def test_training_names_what_it_lacks(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(RefereeError, match=r"torch.*`train` extra"):
-        CliRunner().invoke(app, ["train", "hearing", str(tmp_path / "out")], catch_exceptions=False)
+        CliRunner().invoke(app, ["train", "hearing", "--run", str(tmp_path)], catch_exceptions=False)
