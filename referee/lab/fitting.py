@@ -22,9 +22,8 @@ from referee.lab.muon import Muon
 from referee.lab.plan import Plan
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-WARM_UP_STEPS = 100
+WARM_UP_STEPS = 60
 COOL_DOWN_SHARE = 0.7  # The rate holds, then falls over this last part of the run.
-STEPS_IN_POOL = 400
 SAVE_EVERY_S = 120
 
 Painted = Mapping[str, NDArray[Any]]

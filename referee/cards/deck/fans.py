@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import atan2, prod
+from math import atan2
 
 import cv2
 import numpy as np
@@ -36,10 +36,9 @@ class _Card:
     @cached_property
     def scores(self) -> Vector:
         """As the rank reader gives them. The chance that it is no index is shared among the kinds with no rank."""
-        ranks = log_softmax(np.mean([index.ranks for index in self.indices], axis=0))
-        absent = prod(1 - index.score for index in self.indices) + 1e-4
-        others = np.full(len(KINDS) + 1 - len(RANKS), np.log(absent / (len(KINDS) + 1 - len(RANKS))))
-        return np.asarray(np.concatenate([ranks + np.log1p(-absent), others]), np.float32)
+        *ranks, absent = log_softmax(np.mean([index.ranks for index in self.indices], axis=0))
+        others = len(KINDS) + 1 - len(RANKS)
+        return np.array([*ranks, *[absent - np.log(others)] * others], np.float32)
 
     @property
     def corner(self) -> Box:

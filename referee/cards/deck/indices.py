@@ -1,4 +1,4 @@
-"""The model that finds the indices in the corners of playing cards, which are all that a tight fan shows."""
+"""The models that find and read the indices in the corners of playing cards, which are all that a tight fan shows."""
 
 from __future__ import annotations
 
@@ -11,71 +11,83 @@ from numpy.typing import NDArray
 from scipy.special import expit, log_softmax
 
 from referee.assets import MODELS
-from referee.cards.deck.ranks import RANKS
+from referee.cards.deck.ranks import RANKS, as_input, cut_upright
 from referee.inference import open_session
 from referee.media.frames import Image
 
 SUITS = ("club", "diamond", "heart", "spade")
+
+# The finder gives, for each cell, the log-odds that it is on an index, and then three vectors.
 CELL_PX, STRIDE_PX = 4, 16
-# The channels of the model's output. The last six are three vectors, each with its own unit in pixels.
-PRESENCE, RANK, SUIT, VECTORS = 0, slice(1, 1 + len(RANKS)), slice(-10, -6), slice(-6, None)
-CHANNELS = 1 + len(RANKS) + len(SUITS) + 6
 VECTOR_UNITS_PX = np.repeat(np.array([4, 16, 32], np.float32), 2)
 """From the cell to the index; from the index's foot to its head; from the index to the middle of its card."""
+CARD_WIDTH_PX = 88  # The finder is best at about this size.
+FAINT = 0.15
+SAME_INDEX = 0.4  # Cells that place an index within this many of its heights of each other mean the same one.
 
-CARD_WIDTH_PX = 88  # The model reads best at about this size.
-FAINT = 0.3
-SAME_INDEX = 0.35  # Cells that place an index within this many of its heights of each other mean the same one.
+# The reader sees one index upright, and gives the log-odds of each rank, of no upright index, and of each suit.
+GLYPH_WH, GLYPH_HEIGHT_PX = (32, 48), 19
+RANK, SUIT = slice(len(RANKS) + 1), slice(-len(SUITS), None)
+
+Point = NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)
 class Index:
-    at: NDArray[np.float32]
-    up: NDArray[np.float32]
+    at: Point
+    up: Point
     """From the foot of the letter or number to its head."""
-    middle: NDArray[np.float32]
+    middle: Point
     """Where the middle of its card is, even if that is covered."""
-    score: float
     ranks: NDArray[np.float32]
-    """The log of the probability of each of `RANKS`."""
+    """The log of the probability of each of `RANKS` and, last, that it is no index."""
     suit: int
 
-
-class IndexFinder:
-    def __init__(self, model: Path = MODELS / "ranks-indices.onnx") -> None:
-        self._session = open_session(model)
-
-    def find(self, image: Image, card_width_px: float) -> list[Index]:
-        """The indices of cards about `card_width_px` wide, the best first."""
-        scale = CARD_WIDTH_PX / card_width_px
-        size_wh = [max(1, round(side * scale)) for side in image.shape[1::-1]]
-        resized = cv2.resize(image, size_wh, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
-        padded = cv2.copyMakeBorder(
-            resized, 0, -size_wh[1] % STRIDE_PX, 0, -size_wh[0] % STRIDE_PX, cv2.BORDER_REPLICATE
-        )
-        picture = np.multiply(cv2.split(padded), np.float32(1 / 255))[None]
-        maps = self._session.run(None, {"picture": picture})[0][0]
-        rows, columns = np.nonzero(expit(maps[PRESENCE]) > FAINT)
-        cells = maps[:, rows, columns].T
-        cells[:, VECTORS] *= VECTOR_UNITS_PX
-        cells[:, -6:-4] += cell_centres(np.column_stack([columns, rows]))
-        cells[:, VECTORS] /= scale
-        return _merged(cells)
+    @property
+    def score(self) -> float:
+        return 1 - float(np.exp(self.ranks[-1]))
 
 
-def cell_centres(cells_xy: NDArray[np.intp]) -> NDArray[np.float32]:
+class IndexReader:
+    def __init__(self, models: Path = MODELS) -> None:
+        self._finder = open_session(models / "ranks-finder.onnx")
+        self._reader = open_session(models / "ranks-index.onnx")
+
+    def read(self, image: Image, card_width_px: float) -> list[Index]:
+        """The indices of cards about `card_width_px` wide, the surest first."""
+        found = (self._read(image, *place) for place in self._find(image, CARD_WIDTH_PX / card_width_px))
+        kept: list[Index] = []
+        for index in sorted(found, key=lambda index: -index.score):
+            if all(np.hypot(*index.at - other.at) > SAME_INDEX * np.hypot(*other.up) for other in kept):
+                kept.append(index)
+        return kept
+
+    def _find(self, image: Image, scale: float) -> list[NDArray[np.float32]]:
+        """For each index, its three vectors. The first is from the picture's corner."""
+        width, height = (max(1, round(side * scale)) for side in image.shape[1::-1])
+        resized = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+        padded = cv2.copyMakeBorder(resized, 0, -height % STRIDE_PX, 0, -width % STRIDE_PX, cv2.BORDER_REPLICATE)
+        maps = self._finder.run(None, {"picture": as_input(np.asarray(padded, np.uint8))})[0][0]
+        rows, columns = np.nonzero(expit(maps[0]) > FAINT)
+        scores, vectors = expit(maps[0, rows, columns]), (maps[1:, rows, columns].T * VECTOR_UNITS_PX).reshape(-1, 3, 2)
+        vectors[:, 0] += cell_centres(np.column_stack([columns, rows]))
+        places = []
+        while len(scores):
+            at, up, _ = vectors[scores.argmax()]
+            same = np.linalg.norm(vectors[:, 0] - at, axis=1) <= SAME_INDEX * np.hypot(*up)
+            places.append(np.average(vectors[same], axis=0, weights=scores[same] ** 2) / scale)
+            scores, vectors = scores[~same], vectors[~same]
+        return places
+
+    def _read(self, image: Image, at: Point, up: Point, to_middle: Point) -> Index:
+        odds = self._reader.run(None, {"picture": as_input(cut_glyph(image, at, up))})[0][0]
+        return Index(at, up, at + to_middle, log_softmax(odds[RANK]), int(odds[SUIT].argmax()))
+
+
+def cut_glyph(image: Image, at: Point, up: Point) -> Image:
+    """An index, upright, with the pip below it."""
+    return cut_upright(image, at - 0.35 * up, -up / GLYPH_HEIGHT_PX, GLYPH_WH)
+
+
+def cell_centres(cells_xy: NDArray[np.intp]) -> Point:
     return np.asarray(cells_xy * CELL_PX + (CELL_PX - 1) / 2, np.float32)
-
-
-def _merged(cells: NDArray[np.float32]) -> list[Index]:
-    """One index for the few cells that answer for it."""
-    cells, indices = cells[np.argsort(-cells[:, PRESENCE])], []
-    while len(cells):
-        places, height = cells[:, -6:-4], np.linalg.norm(cells[0, -4:-2])
-        same = np.linalg.norm(places - places[0], axis=1) <= SAME_INDEX * height
-        mean = np.average(cells[same], axis=0, weights=expit(cells[same, PRESENCE]))
-        at, up, to_middle = mean[VECTORS].reshape(3, 2)
-        score = float(expit(cells[0, PRESENCE]))
-        indices.append(Index(at, up, at + to_middle, score, log_softmax(mean[RANK]), int(mean[SUIT].argmax())))
-        cells = cells[~same]
-    return indices

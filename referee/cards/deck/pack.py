@@ -11,7 +11,7 @@ from scipy.special import softmax
 from referee.cards.boxes import Box
 from referee.cards.deck.colours import Vector
 from referee.cards.deck.fans import with_covered_cards
-from referee.cards.deck.indices import IndexFinder
+from referee.cards.deck.indices import IndexReader
 from referee.cards.deck.kinds import CARD_ASPECT, Deck, Guess
 from referee.cards.deck.ranks import BOX_WH, KINDS, RANKS, RankReader
 from referee.game.decks import PACK
@@ -42,12 +42,12 @@ class PlayingCards(Deck):
             return []
         width_px = float(np.percentile([box.length for box in boxes], 70)) / CARD_ASPECT
         read = {box: self.scores(image, box) for box in boxes}
-        cards = with_covered_cards(read, self._finder.find(image, width_px))
+        cards = with_covered_cards(read, self._indices.read(image, width_px))
         return [(box, self.guess(scores)) for box, scores in cards.items()]
 
     @cached_property
-    def _finder(self) -> IndexFinder:
-        return IndexFinder()
+    def _indices(self) -> IndexReader:
+        return IndexReader()
 
 
 @cache

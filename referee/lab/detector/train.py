@@ -15,7 +15,7 @@ from typing import Any
 from referee.assets import MODELS
 from referee.lab.detector.examples import RECIPE, examples
 from referee.lab.detector.scenes import Sources
-from referee.lab.fitting import STEPS_IN_POOL, Pool, export, fit
+from referee.lab.fitting import Pool, export, fit
 from referee.lab.plan import Plan
 from referee.lab.quantise import quantise
 
@@ -32,6 +32,7 @@ from ultralytics.nn.tasks import OBBModel
 
 LEARNING_RATE = 0.0006  # For a batch of one scene. It grows with the fourth root of the batch.
 SHOWINGS = 8  # How often a scene is learnt from, flipped and turned, on average.
+STEPS_IN_POOL = 400
 FILTER_RMS = 0.15  # Weight decay holds a filter at about this size. A smaller one would learn too fast.
 
 

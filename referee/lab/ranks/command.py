@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -14,12 +15,13 @@ def ranks(
     run: plan.RunOption = Path("runs/ranks"),
     steps: plan.StepsOption = 16_000,
     minutes: plan.MinutesOption = None,
-    batch: plan.BatchOption = 16,
+    batch: plan.BatchOption = 20,
     painters: plan.PaintersOption = 1,
     seed: int = 0,
     photos: plan.PhotosOption = None,
     textures: plan.TexturesOption = None,
     packs: plan.PacksOption = None,
+    half: Annotated[bool, typer.Option("--half", help="Use bfloat16, which is faster on GPUs and some CPUs.")] = False,
 ) -> None:
     """Train the rank reader on painted scenes. The packs in PACKS/held-out only calibrate and measure it."""
     from referee.lab.detector.scenes import Sources
@@ -30,5 +32,5 @@ def ranks(
 
     sources = Sources.read(photos, textures, packs)
     held_out = replace(sources, photos=(), packs=Packs.read(packs and packs / "held-out"))
-    typer.echo(train(sources, held_out, plan.Plan(run, steps, minutes, batch, painters, seed)))
-    typer.echo(f"Copy ranks.onnx and ranks-indices.onnx from {run} into models/ to play with them.")
+    typer.echo(train(sources, held_out, plan.Plan(run, steps, minutes, batch, painters, seed), half))
+    typer.echo(f"Copy ranks.onnx, ranks-finder.onnx and ranks-index.onnx from {run} into models/ to play with them.")

@@ -1,4 +1,4 @@
-"""The two networks. Both are plain convolutions with ReLU, which ONNX Runtime runs fastest in eight bits."""
+"""The three networks. All are plain convolutions with ReLU, which ONNX Runtime runs fastest in eight bits."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from typing import Any
 import torch
 from torch import nn
 
-from referee.cards.deck.indices import CHANNELS, PRESENCE
-from referee.cards.deck.ranks import KINDS
+from referee.cards.deck.indices import GLYPH_WH, SUITS, VECTOR_UNITS_PX
+from referee.cards.deck.ranks import KINDS, RANKS
 
 
 def _conv(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> Any:
@@ -44,6 +44,18 @@ class Reader(nn.Module):  # type: ignore[misc]
         return self.head(self.body(picture).mean((2, 3)))
 
 
+class GlyphReader(nn.Module):  # type: ignore[misc]
+    """From an upright index to the log-odds of each rank, of none, and of each suit."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = nn.Sequential(_conv(3, 32, 2), _Stage(32, 64, 1), _Stage(64, 96, 1), _Stage(96, 128, 0))
+        self.head = nn.Linear(128 * GLYPH_WH[0] * GLYPH_WH[1] // 16**2, len(RANKS) + 1 + len(SUITS))
+
+    def forward(self, picture: Any) -> Any:
+        return self.head(self.body(picture).flatten(1))
+
+
 class Finder(nn.Module):  # type: ignore[misc]
     """From a picture to maps of its indices, at a quarter of its size."""
 
@@ -53,10 +65,10 @@ class Finder(nn.Module):  # type: ignore[misc]
         self.middle, self.coarse = _Stage(64, 96, 2), _Stage(96, 128, 3)
         self.to_middle, self.to_fine = _conv(128, 96, size=1), _conv(96, 64, size=1)
         self.mix_middle, self.mix_fine = _conv(96, 96), _conv(64, 64)
-        self.head = nn.Conv2d(64, CHANNELS, 1)
+        self.head = nn.Conv2d(64, 1 + len(VECTOR_UNITS_PX), 1)
         with torch.no_grad():
             self.head.weight *= 0.1
-            self.head.bias[PRESENCE] = -5  # Few cells are on an index.
+            self.head.bias[0] = -5  # Few cells are on an index.
 
     def forward(self, picture: Any) -> Any:
         fine = self.fine(picture)

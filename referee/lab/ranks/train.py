@@ -1,57 +1,63 @@
-"""Train the rank reader and the index finder on the same scenes, calibrate them, and export them."""
+"""Train the three networks on the same scenes, calibrate the two that name ranks, and export them."""
 
 from __future__ import annotations
 
 from functools import partial
 from typing import Any
 
-import numpy as np
 import torch
 from scipy.optimize import minimize_scalar
 from torch.nn import functional
 
-from referee.cards.deck.indices import PRESENCE, RANK, SUIT, VECTORS
+from referee.cards.deck.indices import RANK, SUIT
 from referee.lab.detector.scenes import Sources
-from referee.lab.fitting import DEVICE, STEPS_IN_POOL, Pool, export, fit
+from referee.lab.fitting import DEVICE, Pool, export, fit
 from referee.lab.plan import Plan
 from referee.lab.quantise import quantise
 from referee.lab.ranks.examples import IGNORED, examples
-from referee.lab.ranks.networks import Finder, Reader
+from referee.lab.ranks.networks import Finder, GlyphReader, Reader
 
-LEARNING_RATE = 0.003
-SHOWINGS = 5  # How often a scene is learnt from, on average.
-CROPS_PER_SCENE = 8
+LEARNING_RATE = 0.004
+PER_NEW_SCENE = 6  # For this many windows in a batch, one new scene is painted.
+CROPS_PER_WINDOW, GLYPHS_PER_WINDOW = 3, 5
+BATCHES_IN_POOL = 200
 LABEL_SMOOTHING = 0.004  # No picture is then proof, which leaves room for what painted scenes lack.
-CALIBRATION_BATCHES = 50
+CALIBRATION_SCENES = 300
 
 
-def train(sources: Sources, held_out: Sources, plan: Plan) -> str:
-    """Write both models into the plan's folder, and say how they were calibrated."""
+def train(sources: Sources, held_out: Sources, plan: Plan, half: bool) -> str:
+    """Write the models into the plan's folder, and say how they were calibrated."""
     torch.manual_seed(plan.seed)
-    reader, finder, new = Reader(), Finder(), plan.batch // SHOWINGS
-    scenes, crops = Pool(STEPS_IN_POOL * new), Pool(STEPS_IN_POOL * new * CROPS_PER_SCENE)
+    reader, finder, glyph_reader = networks = torch.nn.ModuleList([Reader(), Finder(), GlyphReader()])
+    sizes = [plan.batch * share for share in (CROPS_PER_WINDOW, 1, GLYPHS_PER_WINDOW)]
+    pools = [Pool(BATCHES_IN_POOL * size) for size in sizes]
 
     def loss(painted: Any) -> Any:
-        scenes.add(painted["scenes"], painted["maps"])
-        crops.add(painted["crops"], painted["kinds"])
-        (pictures, maps), (cards, kinds) = scenes.draw(plan.batch), crops.draw(plan.batch * CROPS_PER_SCENE)
-        cards = cards.flip(1, 2) if torch.rand(()) < 0.5 else cards
-        with torch.autocast(DEVICE.type, torch.bfloat16, enabled=DEVICE.type == "cuda"):
-            found, read = finder(_input(pictures)), reader(_input(cards))
+        for pool, names in zip(pools, (("crops", "kinds"), ("windows", "maps"), ("glyphs", "names")), strict=True):
+            pool.add(*(painted[name] for name in names))
+        (crops, kinds), (windows, maps), (glyphs, names) = map(Pool.draw, pools, sizes)
+        crops = crops.flip(1, 2) if torch.rand(()) < 0.5 else crops
+        with torch.autocast(DEVICE.type, torch.bfloat16, enabled=half):
+            read, found, spelt = reader(_input(crops)), finder(_input(windows)), glyph_reader(_input(glyphs))
         misread = functional.cross_entropy(read.float(), kinds, label_smoothing=LABEL_SMOOTHING)
-        return misread + _finder_loss(found.float(), maps.float())
+        return misread + _finder_loss(found.float(), maps.float()) + _glyph_loss(spelt.float(), names)
 
-    fit(torch.nn.ModuleList([reader, finder]), partial(examples, sources, plan.seed, new), loss, LEARNING_RATE, plan)
-    unseen = [examples(held_out, plan.seed + 1, new, step) for step in range(CALIBRATION_BATCHES)]
-    reader_t, finder_t = _calibrate(reader, finder, unseen)
-    for model, name, key, output, axes in (
-        (reader, "ranks", "crops", "kinds", {}),
-        (finder, "ranks-indices", "scenes", "maps", {"picture": {2: "height", 3: "width"}, "maps": {2: "y", 3: "x"}}),
+    fit(networks, partial(examples, sources, plan.seed, plan.batch // PER_NEW_SCENE), loss, LEARNING_RATE, plan)
+    unseen = examples(held_out, plan.seed + 1, CALIBRATION_SCENES, 0)
+    temperatures = (
+        _calibrate(reader, slice(None), unseen["crops"], unseen["kinds"]),
+        _calibrate(glyph_reader, RANK, unseen["glyphs"], unseen["names"][:, 0]),
+    )
+    any_size = {"picture": {2: "height", 3: "width"}, "answer": {2: "rows", 3: "columns"}}
+    for network, name, pictures, axes in (
+        (reader, "ranks", unseen["crops"], {}),
+        (finder, "ranks-finder", unseen["windows"], any_size),
+        (glyph_reader, "ranks-index", unseen["glyphs"], {}),
     ):
-        pictures, exported = np.concatenate([batch[key] for batch in unseen[:8]]), plan.run / f"{name}-float.onnx"
-        export(model, _input(torch.from_numpy(pictures[:1])), exported, output, axes)
-        quantise(exported, plan.run / f"{name}.onnx", pictures, lambda node: node.startswith("/head"))
-    return f"On packs that they never saw, the temperatures are {reader_t:.2f} and {finder_t:.2f}."
+        exported, samples = plan.run / f"{name}-float.onnx", pictures[:: len(pictures) // 100 + 1]
+        export(network, _input(torch.from_numpy(samples[:1])), exported, "answer", axes)
+        quantise(exported, plan.run / f"{name}.onnx", samples, lambda node: node.startswith("/head"))
+    return "On packs that they never saw, the temperatures are {:.2f} and {:.2f}.".format(*temperatures)
 
 
 def _input(pictures: Any) -> Any:
@@ -60,33 +66,25 @@ def _input(pictures: Any) -> Any:
 
 def _finder_loss(found: Any, maps: Any) -> Any:
     on_index, counts = maps[:, 0] == 1, maps[:, 0] != IGNORED
-    presence = functional.binary_cross_entropy_with_logits(found[:, PRESENCE], on_index.float(), reduction="none")
-    ranks = functional.cross_entropy(
-        found[:, RANK], maps[:, 1].long(), reduction="none", label_smoothing=LABEL_SMOOTHING
-    )
-    suits = functional.cross_entropy(found[:, SUIT], maps[:, 2].long(), reduction="none")
-    vectors = functional.smooth_l1_loss(found[:, VECTORS], maps[:, 3:], reduction="none", beta=0.1).sum(1)
-    return (presence * counts + (ranks + 0.2 * suits + 0.4 * vectors) * on_index).sum() / (on_index.sum() + 1)
+    presence = functional.binary_cross_entropy_with_logits(found[:, 0], on_index.float(), reduction="none")
+    vectors = functional.smooth_l1_loss(found[:, 1:], maps[:, 1:], reduction="none", beta=0.1).sum(1)
+    return (presence * counts + 0.6 * vectors * on_index).sum() / (on_index.sum() + 1)
 
 
-@torch.no_grad()  # type: ignore[untyped-decorator]
-def _calibrate(reader: Any, finder: Any, unseen: list[dict[str, Any]]) -> tuple[float, float]:
-    """Divide each model's log-odds by the temperature that suits `unseen` best, and return the two temperatures."""
-    reader.to(DEVICE), finder.to(DEVICE)
-    read, kinds, found, ranks = [], [], [], []
-    for batch in unseen:
-        tensors = {name: torch.from_numpy(array).to(DEVICE) for name, array in batch.items()}
-        on_index = tensors["maps"][:, 0] == 1
-        read.append(reader(_input(tensors["crops"])))
-        kinds.append(tensors["kinds"])
-        found.append(finder(_input(tensors["scenes"]))[:, RANK].permute(0, 2, 3, 1)[on_index])
-        ranks.append(tensors["maps"][:, 1][on_index].long())
-    temperatures = _temperature(torch.cat(read), torch.cat(kinds)), _temperature(torch.cat(found), torch.cat(ranks))
-    for head, part, temperature in zip((reader.head, finder.head), (slice(None), RANK), temperatures, strict=True):
-        head.weight[part] /= temperature
-        head.bias[part] /= temperature
-    reader.cpu(), finder.cpu()
-    return temperatures
+def _glyph_loss(spelt: Any, names: Any) -> Any:
+    ranks = functional.cross_entropy(spelt[:, RANK], names[:, 0], label_smoothing=LABEL_SMOOTHING)
+    suits = functional.cross_entropy(spelt[:, SUIT], names[:, 1], ignore_index=IGNORED, reduction="none")
+    return ranks + 0.2 * suits.mean()
+
+
+def _calibrate(network: Any, outputs: slice, pictures: Any, truth: Any) -> float:
+    """Divide the network's `outputs` by the temperature that suits `pictures` best, and return that."""
+    with torch.no_grad():
+        log_odds = torch.cat([network(_input(part))[:, outputs] for part in torch.from_numpy(pictures).split(64)])
+        temperature = _temperature(log_odds, torch.from_numpy(truth))
+        network.head.weight[outputs] /= temperature
+        network.head.bias[outputs] /= temperature
+    return temperature
 
 
 def _temperature(log_odds: Any, truth: Any) -> float:
