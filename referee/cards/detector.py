@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import cos, sin
 from pathlib import Path
@@ -41,9 +41,9 @@ class Detector:
         cells = cells[cells[:, 4] > FAINT]
         return _merged(cells[(cells[:, 0] < width) & (cells[:, 1] < height) & (cells[:, 2:4].min(axis=1) > 1)])
 
-    def find_any_size(self, image: Image) -> list[Box]:
-        """The cards in a still."""
-        boxes = self.find_at_scales(image, _scales(max(image.shape[:2])))
+    def find_any_size(self, image: Image, reconsider: Callable[[Box], Box] = lambda box: box) -> list[Box]:
+        """The cards in a still. `reconsider` may change the score of each candidate, faint ones too."""
+        boxes = map(reconsider, self.find_at_scales(image, _scales(max(image.shape[:2]))))
         return whole_cards(_of_one_size([box for box in boxes if box.score >= FOUND and _fits(box, image)]))
 
     def find_at_scales(self, image: Image, scales: Sequence[float]) -> list[Box]:

@@ -29,10 +29,9 @@ class FoundCard:
 
 
 def read_cards(image: Image, detector: Detector, deck: Deck | None) -> list[FoundCard]:
-    boxes = detector.find_any_size(image)
     if deck is None:
-        return [FoundCard(box, None, box.score) for box in boxes]
-    return [FoundCard(box, guess.kind, guess.confidence) for box, guess in deck.read_still(image, boxes)]
+        return [FoundCard(box, None, box.score) for box in detector.find_any_size(image)]
+    return [FoundCard(box, guess.kind, guess.confidence) for box, guess in deck.read_still(image, detector)]
 
 
 def annotated(image: Image, cards: list[FoundCard]) -> Image:

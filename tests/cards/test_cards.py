@@ -123,3 +123,11 @@ def test_advice_on_the_picture(width_px, light, said):
 def test_the_benchmarks_first_hands_get_no_wrong_ruling():
     results = [trial.result for trial in trials(10, seed=100)]
     assert (Result.WRONG in results, results.count(Result.RIGHT) >= 8) == (False, True)
+
+
+@pytest.mark.parametrize("kind", ["purple", "pink", "green"])
+def test_a_card_in_a_sunbeam_has_flat_odds_and_is_known_to_be_clipped(deck, kind):
+    box, scene = Box(SIDE_PX / 2, SIDE_PX / 2, 36, 50, np.pi / 2), lay_out(TOP, PRINTED, [(kind, 0.5, 0.5, 0)], 36)
+    bright, sunlit = (deck.scores(Lamp(np.float32(gain), np.float32(0)).light(scene), box) for gain in (1.2, 8))
+    assert (deck.guess(bright).kind, deck.is_clipped(bright), deck.is_clipped(sunlit)) == (kind, False, True)
+    assert deck.probabilities(sunlit).max() < 0.3

@@ -6,96 +6,94 @@ The detector cannot part the cards of a tight fan, but each still shows its inde
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from math import atan2
 
 import cv2
 import numpy as np
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from referee.cards.boxes import Box
 from referee.cards.deck.colours import Vector
-from referee.cards.deck.indices import Index
+from referee.cards.deck.indices import Index, Point
 from referee.cards.deck.ranks import KINDS, RANKS
 
 FOUND = 0.5
 # Distances are in reaches. A reach is the way from an index to the middle of its card, about 0.7 of a card's width.
 OTHER_CORNER = 0.7
-SAME_MIDDLE = {True: 0.55, False: 0.25}  # By whether the suits agree.
+SAME_MIDDLE = {True: 0.8, False: 0.3}  # By whether the suits agree.
+FURTHEST_CORNER = 4
+IN_ONE_SPREAD = 1.5
 OUTLINE_SLACK = 0.15
+POINTS_AT = 0.92  # The cosine within which an index points at something.
 LEAST_AGREEMENT = 0.03  # Below this chance that they name one rank, a box and an index in it are different cards.
-SHARED_EVIDENCE = 0.75  # Two readings of one card are added with this weight, since they see the same ink.
-
-
-@dataclass(frozen=True, eq=False)
-class _Card:
-    indices: list[Index]
-    """The best first."""
-
-    @cached_property
-    def scores(self) -> Vector:
-        """As the rank reader gives them. The chance that it is no index is shared among the kinds with no rank."""
-        *ranks, absent = log_softmax(np.mean([index.ranks for index in self.indices], axis=0))
-        others = len(KINDS) + 1 - len(RANKS)
-        return np.array([*ranks, *[absent - np.log(others)] * others], np.float32)
-
-    @property
-    def corner(self) -> Box:
-        """The outline of its best index, with the pip below that."""
-        best = self.indices[0]
-        height, (x, y) = float(np.hypot(*best.up)), (best.at - 0.4 * best.up).tolist()
-        return Box(x, y, height, 2.3 * height, atan2(best.up[1], best.up[0]), best.score)
-
-    def is_in(self, box: Box) -> bool:
-        depths = (cv2.pointPolygonTest(box.corners, index.at.tolist(), True) for index in self.indices)
-        return max(depths) > -OUTLINE_SLACK * _reach(self.indices[0])
-
-    def is_centred_on(self, box: Box, within: float) -> bool:
-        middle = np.mean([index.middle for index in self.indices], axis=0)
-        return bool(np.hypot(*middle - (box.x, box.y)) < within * _reach(self.indices[0]))
+SHARED_EVIDENCE = 0.8  # Readings of one card are added with this weight each, since they see the same ink.
+WHOLE_SHAPE = 0.55  # A box at least this wide for its length holds a whole card, or nearly.
 
 
 def with_covered_cards(read: Mapping[Box, Vector], indices: Sequence[Index]) -> dict[Box, Vector]:
     """The scores of every card: those in `read`, with the evidence of their indices, and those that had no box."""
-    cards = _as_cards([index for index in indices if index.score >= FOUND])
+    found = [index for index in indices if index.score >= FOUND]
     agreement = {
-        (card, box): float(softmax(card.scores) @ softmax(scores))
-        for card in cards
+        (index, box): float(softmax(_scores(index)) @ softmax(scores))
+        for index in found
         for box, scores in read.items()
-        if card.is_in(box)
+        if cv2.pointPolygonTest(box.corners, index.at.tolist(), True) > -OUTLINE_SLACK * _reach(index)
     }
-    owners: dict[Box, _Card] = {}
-    for card, box in sorted(agreement, key=lambda pair: -agreement[pair]):
-        is_same = agreement[card, box] > LEAST_AGREEMENT or card.is_centred_on(box, SAME_MIDDLE[False])
-        if is_same and box not in owners and card not in owners.values():
-            owners[box] = card
-    joined = {}
-    for box, scores in read.items():
-        if box in owners:
-            joined[box] = SHARED_EVIDENCE * (scores + owners[box].scores)
-        elif not any(card.scores.argmax() == scores.argmax() and card.is_centred_on(box, 0.75) for card in cards):
-            joined[box] = scores
-    return joined | {card.corner: card.scores for card in cards if card not in owners.values()}
+    owned: dict[Box, list[Index]] = {box: [] for box in read}
+    for index, box in sorted(agreement, key=lambda pair: -agreement[pair]):
+        if index in found and _belongs(index, box, owned[box], agreement[index, box]):
+            owned[box].append(index)
+            found.remove(index)
+    for index in _among_cards(found, [box for box, scores in read.items() if scores.argmax() < len(KINDS)]):
+        same = next((own for own in owned.values() if own and all(_on_one_card(index, other) for other in own)), None)
+        (owned.setdefault(_corner(index), []) if same is None else same).append(index)
+    evidence = {box: [*map(_scores, own), *([read[box]] if box in read else [])] for box, own in owned.items()}
+    return {box: np.sum(parts, axis=0) * (SHARED_EVIDENCE if parts[1:] else 1) for box, parts in evidence.items()}
 
 
-def _as_cards(indices: Sequence[Index]) -> list[_Card]:
-    groups: list[list[Index]] = []
-    for index in indices:
-        if same := next((group for group in groups if all(_on_one_card(index, other) for other in group)), None):
-            same.append(index)
-        else:
-            groups.append([index])
-    return [_Card(group) for group in groups]
+def _belongs(index: Index, box: Box, others: Sequence[Index], agreement: float) -> bool:
+    """A card has one index in each corner at most. Where its whole face shows, any that points inwards is its own."""
+    if any(np.hypot(*index.at - other.at) < OTHER_CORNER * _reach(index) for other in others):
+        return False
+    is_corner = box.width > WHOLE_SHAPE * box.length and _points_at(index, np.array([box.x, box.y]))
+    return is_corner or (not others and agreement > LEAST_AGREEMENT)
+
+
+def _among_cards(indices: Sequence[Index], boxes: Sequence[Box]) -> list[Index]:
+    """Those that lead, each beside the last, to a card in a box. Other lettering in a room lies by itself."""
+
+    def is_beside(index: Index, box: Box) -> bool:
+        return cv2.pointPolygonTest(box.corners, index.at.tolist(), True) > -IN_ONE_SPREAD * _reach(index)
+
+    kept = [index for index in indices if any(is_beside(index, box) for box in boxes)]
+    for known in kept:
+        kept += [index for index in indices if index not in kept and is_beside(index, _corner(known))]
+    return [index for index in indices if index in kept]
 
 
 def _on_one_card(a: Index, b: Index) -> bool:
-    reach = (_reach(a) + _reach(b)) / 2
-    return bool(
-        a.ranks.argmax() == b.ranks.argmax()
-        and np.hypot(*a.at - b.at) > OTHER_CORNER * reach
-        and np.hypot(*a.middle - b.middle) < SAME_MIDDLE[a.suit == b.suit] * reach
-    )
+    reach, apart = (_reach(a) + _reach(b)) / 2, np.hypot(*a.at - b.at)
+    if a.ranks[:-1].argmax() != b.ranks[:-1].argmax() or not OTHER_CORNER < apart / reach < FURTHEST_CORNER:
+        return False
+    opposite = a.suit == b.suit and _points_at(a, b.at) and _points_at(b, a.at)
+    return opposite or bool(np.hypot(*a.middle - b.middle) < SAME_MIDDLE[a.suit == b.suit] * reach)
+
+
+def _points_at(index: Index, target: Point) -> bool:
+    way = target - index.at
+    return bool(way @ (index.middle - index.at) > POINTS_AT * np.hypot(*way) * _reach(index))
+
+
+def _scores(index: Index) -> Vector:
+    """As the rank reader gives them. The chance that it is no index is shared among the kinds with no rank."""
+    others = len(KINDS) + 1 - len(RANKS)
+    return np.array([*index.ranks[:-1], *[index.ranks[-1] - np.log(others)] * others], np.float32)
+
+
+def _corner(index: Index) -> Box:
+    """The outline of an index, with the pip below it."""
+    height, (x, y) = float(np.hypot(*index.up)), (index.at - 0.4 * index.up).tolist()
+    return Box(x, y, height, 2.3 * height, atan2(index.up[1], index.up[0]), index.score)
 
 
 def _reach(index: Index) -> float:

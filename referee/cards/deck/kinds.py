@@ -11,6 +11,7 @@ from typing import ClassVar
 
 from referee.cards.boxes import Box
 from referee.cards.deck.colours import Vector
+from referee.cards.detector import Detector
 from referee.game.decks import DeckSpec
 from referee.media.frames import Image
 
@@ -74,6 +75,7 @@ class Deck(ABC):
         best = int(chances.argmax())
         return Guess(self.kinds[best], float(chances[best]), bool(chances[best] >= self.SURE))
 
-    def read_still(self, image: Image, boxes: Sequence[Box]) -> list[tuple[Box, Guess]]:
-        """Every card in a photo in which the detector found `boxes`."""
+    def read_still(self, image: Image, detector: Detector) -> list[tuple[Box, Guess]]:
+        """Every card in a photo."""
+        boxes = detector.find_any_size(image)
         return [(box, self.guess(self.scores(image, box, boxes))) for box in boxes]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from dataclasses import replace
+from functools import cache, cached_property, partial
 
 import numpy as np
 from scipy.special import softmax
@@ -14,16 +15,20 @@ from referee.cards.deck.fans import with_covered_cards
 from referee.cards.deck.indices import IndexReader
 from referee.cards.deck.kinds import CARD_ASPECT, Deck, Guess
 from referee.cards.deck.ranks import BOX_WH, KINDS, RANKS, RankReader
+from referee.cards.detector import Detector
 from referee.game.decks import PACK
 from referee.media.frames import Image
 
 NAME = "playing-cards"
 """What `--deck` and a deck's file call them."""
 
+WORTH_READING = 0.15  # The detector's score.
+SECOND_OPINION = 0.7  # How far towards 0 or 1 the reader can move that score.
+
 
 class PlayingCards(Deck):
     SURE = 0.9
-    NARROWEST_PX = 45
+    NARROWEST_PX = 55
     ENOUGH_PX = BOX_WH[1]
 
     def __init__(self) -> None:
@@ -37,13 +42,22 @@ class PlayingCards(Deck):
     def probabilities(self, scores: Vector) -> Vector:
         return np.asarray(softmax(scores), np.float32)
 
-    def read_still(self, image: Image, boxes: Sequence[Box]) -> list[tuple[Box, Guess]]:
+    def read_still(self, image: Image, detector: Detector) -> list[tuple[Box, Guess]]:
+        boxes = detector.find_any_size(image, partial(self._reconsidered, image))
         if not boxes:
             return []
         width_px = float(np.percentile([box.length for box in boxes], 70)) / CARD_ASPECT
         read = {box: self.scores(image, box) for box in boxes}
         cards = with_covered_cards(read, self._indices.read(image, width_px))
         return [(box, self.guess(scores)) for box, scores in cards.items()]
+
+    def _reconsidered(self, image: Image, box: Box) -> Box:
+        """A faint outline round a plain rank is a card, and a clear one round something else is not."""
+        if box.score < WORTH_READING:
+            return box
+        chances = self.probabilities(self.scores(image, box))
+        has_rank, is_no_card = float(chances[: len(RANKS)].max()), float(chances[-1])
+        return replace(box, score=box.score + SECOND_OPINION * (has_rank * (1 - box.score) - is_no_card * box.score))
 
     @cached_property
     def _indices(self) -> IndexReader:

@@ -92,7 +92,9 @@ def _glyphs(shown: Scene, rng: Rng) -> Iterator[tuple[Image, tuple[int, int]]]:
     for card in shown.cards:
         if len(card.face.indices) or card.face.kind not in RANKS:
             at = rng.dirichlet([0.4] * 4) @ card.corners
-            up = paint.turned((card.box.length * rng.uniform(0.08, 0.18), 0), card.box.angle + rng.integers(4) * np.pi / 2)
+            up = paint.turned(
+                (card.box.length * rng.uniform(0.08, 0.18), 0), card.box.angle + rng.integers(4) * np.pi / 2
+            )
             if all(np.hypot(*at - _pose(index)[0]) > 0.6 * np.hypot(*up) for index in marked):
                 places.append((at, up))
     for at, up in places:

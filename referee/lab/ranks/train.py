@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -10,6 +11,7 @@ from scipy.optimize import minimize_scalar
 from torch.nn import functional
 
 from referee.cards.deck.indices import RANK, SUIT
+from referee.cards.deck.ranks import RANKS
 from referee.lab.detector.scenes import Sources
 from referee.lab.fitting import DEVICE, Pool, export, fit
 from referee.lab.plan import Plan
@@ -23,10 +25,11 @@ CROPS_PER_WINDOW, GLYPHS_PER_WINDOW = 3, 5
 BATCHES_IN_POOL = 200
 LABEL_SMOOTHING = 0.004  # No picture is then proof, which leaves room for what painted scenes lack.
 CALIBRATION_SCENES = 300
+BANDS = (0.5, 0.9, 0.98, 1.01)
 
 
 def train(sources: Sources, held_out: Sources, plan: Plan, half: bool) -> str:
-    """Write the models into the plan's folder, and say how they were calibrated."""
+    """Write the models into the plan's folder, and say how they do on the `held_out` packs."""
     torch.manual_seed(plan.seed)
     reader, finder, glyph_reader = networks = torch.nn.ModuleList([Reader(), Finder(), GlyphReader()])
     sizes = [plan.batch * share for share in (CROPS_PER_WINDOW, 1, GLYPHS_PER_WINDOW)]
@@ -44,7 +47,7 @@ def train(sources: Sources, held_out: Sources, plan: Plan, half: bool) -> str:
 
     fit(networks, partial(examples, sources, plan.seed, plan.batch // PER_NEW_SCENE), loss, LEARNING_RATE, plan)
     unseen = examples(held_out, plan.seed + 1, CALIBRATION_SCENES, 0)
-    temperatures = (
+    cards, indices = (
         _calibrate(reader, slice(None), unseen["crops"], unseen["kinds"]),
         _calibrate(glyph_reader, RANK, unseen["glyphs"], unseen["names"][:, 0]),
     )
@@ -57,7 +60,7 @@ def train(sources: Sources, held_out: Sources, plan: Plan, half: bool) -> str:
         exported, samples = plan.run / f"{name}-float.onnx", pictures[:: len(pictures) // 100 + 1]
         export(network, _input(torch.from_numpy(samples[:1])), exported, "answer", axes)
         quantise(exported, plan.run / f"{name}.onnx", samples, lambda node: node.startswith("/head"))
-    return "On packs that they never saw, the temperatures are {:.2f} and {:.2f}.".format(*temperatures)
+    return f"On packs that were held out:\nCards: {cards}\nIndices: {indices}"
 
 
 def _input(pictures: Any) -> Any:
@@ -77,14 +80,18 @@ def _glyph_loss(spelt: Any, names: Any) -> Any:
     return ranks + 0.2 * suits.mean()
 
 
-def _calibrate(network: Any, outputs: slice, pictures: Any, truth: Any) -> float:
-    """Divide the network's `outputs` by the temperature that suits `pictures` best, and return that."""
+def _calibrate(network: Any, outputs: slice, pictures: Any, truth: Any) -> str:
+    """Divide the network's `outputs` by the temperature that suits `pictures` best, and say how true its odds are."""
     with torch.no_grad():
         log_odds = torch.cat([network(_input(part))[:, outputs] for part in torch.from_numpy(pictures).split(64)])
         temperature = _temperature(log_odds, torch.from_numpy(truth))
         network.head.weight[outputs] /= temperature
         network.head.bias[outputs] /= temperature
-    return temperature
+    chances, named = (log_odds / temperature).softmax(1)[:, : len(RANKS)].max(1)
+    right, has_rank = named == torch.from_numpy(truth), int((truth < len(RANKS)).sum())
+    bands = {low: right[(chances >= low) & (chances < high)] for low, high in pairwise(BANDS)}
+    told = ", ".join(f"from {low}: {band.sum()} right of {len(band)}" for low, band in bands.items())
+    return f"{has_rank} with a rank, temperature {temperature:.2f}. By probability, {told}."
 
 
 def _temperature(log_odds: Any, truth: Any) -> float:
