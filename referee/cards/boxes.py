@@ -47,6 +47,10 @@ class Box:
     def distance(self, other: Box) -> float:
         return hypot(self.x - other.x, self.y - other.y)
 
+    def depth(self, x: float, y: float) -> float:
+        """How far inside the outline a point is. Outside, it is negative."""
+        return cv2.pointPolygonTest(self.corners, (float(x), float(y)), measureDist=True)
+
     def shared_area(self, other: Box) -> float:
         if self.distance(other) > (self.length + other.length) * 0.71:
             return 0.0

@@ -5,7 +5,6 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from commands import json_lines, referee
 
 from referee.cards.boxes import Box
 from referee.cards.deck.file import read_deck, write_deck
@@ -22,6 +21,7 @@ from referee.media.decode.pictures import write_picture
 from referee.media.frames import Frame
 from referee.table.geometry import Table
 from referee.table.top_view import TopView
+from tests.commands import json_lines, referee
 
 FELT = paint.filled((SIDE_PX, SIDE_PX), (60.0, 100.0, 50.0))
 BULBS = InventedDeck("white", np.random.default_rng(0))

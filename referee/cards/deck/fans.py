@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from math import atan2
 
-import cv2
 import numpy as np
 from scipy.special import softmax
 
@@ -37,7 +36,7 @@ def with_covered_cards(read: Mapping[Box, Vector], indices: Sequence[Index]) -> 
         (index, box): float(softmax(_scores(index)) @ softmax(scores))
         for index in found
         for box, scores in read.items()
-        if cv2.pointPolygonTest(box.corners, index.at.tolist(), True) > -OUTLINE_SLACK * _reach(index)
+        if box.depth(*index.at) > -OUTLINE_SLACK * _reach(index)
     }
     owned: dict[Box, list[Index]] = {box: [] for box in read}
     for index, box in sorted(agreement, key=lambda pair: -agreement[pair]):
@@ -63,7 +62,7 @@ def _among_cards(indices: Sequence[Index], boxes: Sequence[Box]) -> list[Index]:
     """Those that lead, each beside the last, to a card in a box. Other lettering in a room lies by itself."""
 
     def is_beside(index: Index, box: Box) -> bool:
-        return cv2.pointPolygonTest(box.corners, index.at.tolist(), True) > -IN_ONE_SPREAD * _reach(index)
+        return box.depth(*index.at) > -IN_ONE_SPREAD * _reach(index)
 
     kept = [index for index in indices if any(is_beside(index, box) for box in boxes)]
     for known in kept:

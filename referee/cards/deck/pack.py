@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
+from math import cos, sin
 
 import numpy as np
 from scipy.special import softmax
@@ -12,9 +13,9 @@ from scipy.special import softmax
 from referee.cards.boxes import Box
 from referee.cards.deck.colours import Vector
 from referee.cards.deck.fans import with_covered_cards
-from referee.cards.deck.indices import IndexReader
+from referee.cards.deck.indices import CARD_WIDTH_PX, IndexReader
 from referee.cards.deck.kinds import CARD_ASPECT, Deck, Guess
-from referee.cards.deck.ranks import BOX_WH, KINDS, RANKS, RankReader
+from referee.cards.deck.ranks import BOX_WH, KINDS, RANKS, RankReader, cut_upright
 from referee.cards.detector import Detector
 from referee.game.decks import PACK
 from referee.media.frames import Image
@@ -22,6 +23,8 @@ from referee.media.frames import Image
 NAME = "playing-cards"
 """What `--deck` and a deck's file call them."""
 
+SETTLED = 0.985
+MARGIN_PX = 10
 WORTH_READING = 0.15  # The detector's score.
 SECOND_OPINION = 0.7  # How far towards 0 or 1 the reader can move that score.
 
@@ -36,8 +39,18 @@ class PlayingCards(Deck):
         self._reader = RankReader()
 
     def scores(self, image: Image, box: Box, neighbours: Sequence[Box] = ()) -> Vector:
-        """The log-odds of each of `kinds`, and of none. The reader sees the neighbours for itself."""
-        return self._reader.read(image, box)
+        """The log-odds of each of `kinds`, and of none. Only a face that is in doubt has its indices read too."""
+        scores = self._reader.read(image, box)
+        chances = self.probabilities(scores)
+        if chances.max() > SETTLED or chances[: len(RANKS)].sum() < 0.5:
+            return scores
+        step = box.length / CARD_ASPECT / CARD_WIDTH_PX
+        size_wh = (round(box.width / step) + 2 * MARGIN_PX, round(box.length / step) + 2 * MARGIN_PX)
+        card = cut_upright(image, (box.x, box.y), np.array([cos(box.angle), sin(box.angle)]) * step, size_wh)
+        upright = Box(size_wh[0] / 2, size_wh[1] / 2, box.width / step, box.length / step, np.pi / 2)
+        # An index that lies just outside the box may be that of the next card in a fan.
+        own = [index for index in self._indices.read(card, CARD_WIDTH_PX) if upright.depth(*index.at) > 0]
+        return with_covered_cards({upright: scores}, own)[upright]
 
     def probabilities(self, scores: Vector) -> Vector:
         return np.asarray(softmax(scores), np.float32)
@@ -47,7 +60,7 @@ class PlayingCards(Deck):
         if not boxes:
             return []
         width_px = float(np.percentile([box.length for box in boxes], 70)) / CARD_ASPECT
-        read = {box: self.scores(image, box) for box in boxes}
+        read = {box: self._reader.read(image, box) for box in boxes}
         cards = with_covered_cards(read, self._indices.read(image, width_px))
         return [(box, self.guess(scores)) for box, scores in cards.items()]
 
@@ -55,7 +68,7 @@ class PlayingCards(Deck):
         """A faint outline round a plain rank is a card, and a clear one round something else is not."""
         if box.score < WORTH_READING:
             return box
-        chances = self.probabilities(self.scores(image, box))
+        chances = self.probabilities(self._reader.read(image, box))
         has_rank, is_no_card = float(chances[: len(RANKS)].max()), float(chances[-1])
         return replace(box, score=box.score + SECOND_OPINION * (has_rank * (1 - box.score) - is_no_card * box.score))
 
