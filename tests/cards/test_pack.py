@@ -27,7 +27,7 @@ FELT = paint.filled((SIDE_PX, SIDE_PX), (60.0, 100.0, 50.0))
 BULBS = InventedDeck("white", np.random.default_rng(0))
 
 
-def photo(cards, width_px=70, seed=1):
+def photo(cards, width_px=70, seed=2):
     rng = np.random.default_rng([500, seed])
     pack, suits = InventedPack(rng, (), ()), iter(SUITS * len(cards))
     printer = SimpleNamespace(face=lambda kind: BULBS.face(BACK) if kind == BACK else pack.face(kind, next(suits)))

@@ -21,11 +21,12 @@ FOUND = 0.5
 OTHER_CORNER = 0.7
 SAME_MIDDLE = {True: 0.8, False: 0.3}  # By whether the suits agree.
 FURTHEST_CORNER = 4
-IN_ONE_SPREAD = 1.5
+IN_ONE_SPREAD = 0.6
+PLAIN, RUN = 0.98, 3  # This many indices side by side, each this sure, are cards even with no box.
 OUTLINE_SLACK = 0.15
 POINTS_AT = 0.92  # The cosine within which an index points at something.
 LEAST_AGREEMENT = 0.03  # Below this chance that they name one rank, a box and an index in it are different cards.
-SHARED_EVIDENCE = 0.8  # Readings of one card are added with this weight each, since they see the same ink.
+SHARED_EVIDENCE = 0.8  # The weight of each reading of a card with an index, since they see the same ink.
 WHOLE_SHAPE = 0.55  # A box at least this wide for its length holds a whole card, or nearly.
 
 
@@ -43,11 +44,14 @@ def with_covered_cards(read: Mapping[Box, Vector], indices: Sequence[Index]) -> 
         if index in found and _belongs(index, box, owned[box], agreement[index, box]):
             owned[box].append(index)
             found.remove(index)
-    for index in _among_cards(found, [box for box, scores in read.items() if scores.argmax() < len(KINDS)]):
+    faces = [box for box, scores in read.items() if scores.argmax() < len(RANKS)]
+    for index in _among_cards(found, faces):
+        if any(_repeats(index, box, owned[box]) for box in faces):
+            continue
         same = next((own for own in owned.values() if own and all(_on_one_card(index, other) for other in own)), None)
         (owned.setdefault(_corner(index), []) if same is None else same).append(index)
     evidence = {box: [*map(_scores, own), *([read[box]] if box in read else [])] for box, own in owned.items()}
-    return {box: np.sum(parts, axis=0) * (SHARED_EVIDENCE if parts[1:] else 1) for box, parts in evidence.items()}
+    return {box: np.sum(parts, axis=0) * (SHARED_EVIDENCE if owned[box] else 1) for box, parts in evidence.items()}
 
 
 def _belongs(index: Index, box: Box, others: Sequence[Index], agreement: float) -> bool:
@@ -59,15 +63,25 @@ def _belongs(index: Index, box: Box, others: Sequence[Index], agreement: float) 
 
 
 def _among_cards(indices: Sequence[Index], boxes: Sequence[Box]) -> list[Index]:
-    """Those that lead, each beside the last, to a card in a box. Other lettering in a room lies by itself."""
+    """Those that lead, each beside the last, to a box or to a run of plain indices. Other lettering lies by itself."""
 
     def is_beside(index: Index, box: Box) -> bool:
         return box.depth(*index.at) > -IN_ONE_SPREAD * _reach(index)
 
-    kept = [index for index in indices if any(is_beside(index, box) for box in boxes)]
+    plain = [_corner(index) for index in indices if index.ranks[:-1].max() > np.log(PLAIN)]
+    kept = [i for i in indices if any(is_beside(i, box) for box in boxes) or sum(is_beside(i, p) for p in plain) >= RUN]
     for known in kept:
-        kept += [index for index in indices if index not in kept and is_beside(index, _corner(known))]
+        corner = _corner(known)
+        kept += [index for index in indices if index not in kept and is_beside(index, corner)]
     return [index for index in indices if index in kept]
+
+
+def _repeats(index: Index, box: Box, own: Sequence[Index]) -> bool:
+    """Whether `index` is a second sighting of one that `box` has, or a part of the picture on its card."""
+    depth = box.depth(*index.at) / _reach(index)
+    named = any((other.ranks.argmax(), other.suit) == (index.ranks.argmax(), index.suit) for other in own)
+    is_whole = box.width > WHOLE_SHAPE * box.length and len(own) > 1
+    return (named and depth > -OUTLINE_SLACK) or (is_whole and depth > OUTLINE_SLACK)
 
 
 def _on_one_card(a: Index, b: Index) -> bool:

@@ -24,6 +24,7 @@ VECTOR_UNITS_PX = np.repeat(np.array([4, 16, 32], np.float32), 2)
 CARD_WIDTH_PX = 88  # The finder is best at about this size.
 LARGEST_SIDE_PX, MOST_ENLARGED = 1600, 2
 FAINT = 0.2
+SHORTEST_INDEX = 0.075  # Of a card's width.
 SAME_INDEX = 0.4  # Cells that place an index within this many of its heights of each other mean the same one.
 
 # The reader sees one index upright, and gives the log-odds of each rank, of no upright index, and of each suit.
@@ -59,7 +60,8 @@ class IndexReader:
     def read(self, image: Image, card_width_px: float) -> list[Index]:
         """The indices of cards about `card_width_px` wide, the surest first."""
         scale = min(CARD_WIDTH_PX / card_width_px, LARGEST_SIDE_PX / max(image.shape[:2]), MOST_ENLARGED)
-        found = (self._read(image, log_odds, *vectors) for log_odds, vectors in self._find(image, scale))
+        places = (p for p in self._find(image, scale) if np.hypot(*p[1][1]) > SHORTEST_INDEX * card_width_px)
+        found = (self._read(image, log_odds, *vectors) for log_odds, vectors in places)
         kept: list[Index] = []
         for index in sorted(found, key=lambda index: -index.score):
             if all(np.hypot(*index.at - other.at) > SAME_INDEX * np.hypot(*other.up) for other in kept):

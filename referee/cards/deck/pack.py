@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from math import cos, sin
+from statistics import median
 
 import numpy as np
 from scipy.special import softmax
@@ -26,6 +27,8 @@ NAME = "playing-cards"
 SETTLED = 0.985
 MARGIN_PX = 10
 WORTH_READING = 0.15  # The detector's score.
+AS_SURE = 0.02  # The boxes whose score is this near to the best give the size of the cards.
+SHORTEST_CARD = 0.45  # Of that size. Keys and letters pass for small aces.
 SECOND_OPINION = 0.7  # How far towards 0 or 1 the reader can move that score.
 
 
@@ -59,10 +62,11 @@ class PlayingCards(Deck):
         boxes = detector.find_any_size(image, partial(self._reconsidered, image))
         if not boxes:
             return []
-        width_px = float(np.percentile([box.length for box in boxes], 70)) / CARD_ASPECT
-        read = {box: self._reader.read(image, box) for box in boxes}
-        cards = with_covered_cards(read, self._indices.read(image, width_px))
-        return [(box, self.guess(scores)) for box, scores in cards.items()]
+        length_px = median(box.length for box in boxes if box.score >= boxes[0].score - AS_SURE)
+        read = {box: self._reader.read(image, box) for box in boxes if box.length > SHORTEST_CARD * length_px}
+        cards = with_covered_cards(read, self._indices.read(image, length_px / CARD_ASPECT))
+        guesses = ((box, self.guess(scores)) for box, scores in cards.items())
+        return [(box, guess) for box, guess in guesses if guess.sure or box in read]
 
     def _reconsidered(self, image: Image, box: Box) -> Box:
         """A faint outline round a plain rank is a card, and a clear one round something else is not."""
@@ -70,7 +74,7 @@ class PlayingCards(Deck):
             return box
         chances = self.probabilities(self._reader.read(image, box))
         has_rank, is_no_card = float(chances[: len(RANKS)].max()), float(chances[-1])
-        return replace(box, score=box.score + SECOND_OPINION * (has_rank * (1 - box.score) - is_no_card * box.score))
+        return replace(box, score=box.score + SECOND_OPINION * (has_rank**2 * (1 - box.score) - is_no_card * box.score))
 
     @cached_property
     def _indices(self) -> IndexReader:
