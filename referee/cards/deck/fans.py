@@ -13,7 +13,7 @@ from scipy.special import softmax
 
 from referee.cards.boxes import Box
 from referee.cards.deck.colours import Vector
-from referee.cards.deck.indices import Index, Point
+from referee.cards.deck.indices import SUITS, Index, Point
 from referee.cards.deck.ranks import KINDS, RANKS
 
 FOUND = 0.5
@@ -58,6 +58,8 @@ def _belongs(index: Index, box: Box, others: Sequence[Index], agreement: float) 
     """A card has one index in each corner at most. Where its whole face shows, any that points inwards is its own."""
     if any(np.hypot(*index.at - other.at) < OTHER_CORNER * _reach(index) for other in others):
         return False
+    if any(_is_plain(index) and _is_plain(other) and _is_red(index) != _is_red(other) for other in others):
+        return False
     is_corner = box.width > WHOLE_SHAPE * box.length and _points_at(index, np.array([box.x, box.y]))
     return is_corner or (not others and agreement > LEAST_AGREEMENT)
 
@@ -68,7 +70,7 @@ def _among_cards(indices: Sequence[Index], boxes: Sequence[Box]) -> list[Index]:
     def is_beside(index: Index, box: Box) -> bool:
         return box.depth(*index.at) > -IN_ONE_SPREAD * _reach(index)
 
-    plain = [_corner(index) for index in indices if index.ranks[:-1].max() > np.log(PLAIN)]
+    plain = [_corner(index) for index in indices if _is_plain(index)]
     kept = [i for i in indices if any(is_beside(i, box) for box in boxes) or sum(is_beside(i, p) for p in plain) >= RUN]
     for known in kept:
         corner = _corner(known)
@@ -81,7 +83,7 @@ def _repeats(index: Index, box: Box, own: Sequence[Index]) -> bool:
     depth = box.depth(*index.at) / _reach(index)
     named = any((other.ranks.argmax(), other.suit) == (index.ranks.argmax(), index.suit) for other in own)
     is_whole = box.width > WHOLE_SHAPE * box.length and len(own) > 1
-    return (named and depth > -OUTLINE_SLACK) or (is_whole and depth > OUTLINE_SLACK)
+    return (named and depth > -OUTLINE_SLACK) or (is_whole and depth > OUTLINE_SLACK and not _is_plain(index))
 
 
 def _on_one_card(a: Index, b: Index) -> bool:
@@ -90,6 +92,14 @@ def _on_one_card(a: Index, b: Index) -> bool:
         return False
     opposite = a.suit == b.suit and _points_at(a, b.at) and _points_at(b, a.at)
     return opposite or bool(np.hypot(*a.middle - b.middle) < SAME_MIDDLE[a.suit == b.suit] * reach)
+
+
+def _is_plain(index: Index) -> bool:
+    return bool(index.ranks[:-1].max() > np.log(PLAIN))
+
+
+def _is_red(index: Index) -> bool:
+    return SUITS[index.suit] in ("diamond", "heart")
 
 
 def _points_at(index: Index, target: Point) -> bool:
