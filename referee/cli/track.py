@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -47,18 +48,25 @@ def track(
         for frame in (item for item in recording if isinstance(item, Frame)):
             if viewer.wants(frame.t):
                 seen = viewer.see(frame)
-                for change in cards.changes(seen, viewer.check.table) if seen else ():
-                    changed = True
-                    typer.echo(_as_event(change) if as_json else _for_people(change))
+                changed |= bool(seen and _report(cards.changes(seen, viewer.check.table), as_json))
                 if viewer.check.trouble and viewer.check.trouble not in troubles:
                     troubles.add(viewer.check.trouble)
                     typer.echo(f"At {frame.t:.1f} s: {viewer.check.trouble}", err=True)
             if writer:
                 writer.write(Frame.of(frame.t, cards.drawn(frame.image, seen, viewer.check.table)) if seen else frame)
+    if seen:
+        _report(cards.changes(viewer.watcher.finish(seen.t), viewer.check.table), as_json)
     for warning in recording.warnings:
         typer.echo(warning, err=True)
     if not (changed or as_json):
         typer.echo("No cards seen.")
+
+
+def _report(changes: Iterable[Laid | Gone], as_json: bool) -> int:
+    lines = [_as_event(change) if as_json else _for_people(change) for change in changes]
+    for line in lines:
+        typer.echo(line)
+    return len(lines)
 
 
 def _as_event(change: Laid | Gone) -> str:

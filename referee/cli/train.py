@@ -5,6 +5,7 @@ from typer.core import TyperGroup
 
 from referee.lab.detector.command import detector
 from referee.lab.hearing.command import hearing
+from referee.lab.judge.command import judge
 from referee.lab.ranks.command import ranks
 
 
@@ -18,3 +19,4 @@ train_app = typer.Typer(cls=_DetectorByDefault, help="Train one of the referee's
 train_app.command()(detector)
 train_app.command()(hearing)
 train_app.command()(ranks)
+train_app.command()(judge)

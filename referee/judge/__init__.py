@@ -1,7 +1,7 @@
-"""Observations in; rounds, swaps, rulings and questions out. Pure: no pixels, models, files or threads."""
+"""Observations in; rounds, swaps, rulings and questions out. Pure: no pixels, clocks or threads."""
 
-from referee.judge.calls import Hearing
 from referee.judge.judge import Judge
-from referee.judge.thresholds import Thresholds
+from referee.judge.model import Model
+from referee.judge.situation import Hearing
 
-__all__ = ["Hearing", "Judge", "Thresholds"]
+__all__ = ["Hearing", "Judge", "Model"]

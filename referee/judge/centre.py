@@ -2,148 +2,158 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations, pairwise
-from math import dist, inf
+from itertools import combinations, islice, pairwise
+from math import dist, inf, log
 
 from referee.game.events import Cards
 from referee.game.rules import HAND_SIZE
-from referee.judge.odds import blend, one_player, ramp
-from referee.judge.stories import Stories, Story, kinds_in_order
-from referee.judge.thresholds import Thresholds
+from referee.judge.model import Features
+from referee.judge.odds import log_seconds, mean, one_player
+from referee.judge.tracks import CardTrack, Tracks, kinds_in_common, kinds_in_order
+
+SPRAWL = 1.2  # how far outside the centre zone, in card lengths, a card of the centre may lie
+SLOWEST_CARD_S, NEXT_TO = 2.5, 1.5  # the most time, and the most card lengths, between neighbours in a dealt row
+REMEMBERED = 4 * HAND_SIZE  # cards that have left the centre
+OVERLAP = 0.55  # cards whose middles are closer, in card lengths, lie on each other
 
 
 @dataclass(frozen=True)
-class NewRow:
-    cards: Sequence[Story]
-    began: float
-    t: float
-    """When it was down."""
-    old: Sequence[Story]
-    """The cards that made way for it. Empty if this is the first row that the judge has seen."""
-    swept: float
-    """When the last of those went."""
-    heaped: bool
-    """Cards were gathered into the middle in between."""
+class Row:
+    """The latest cards to have come to the centre, in order of arrival."""
+
+    cards: Sequence[CardTrack]
 
     @property
-    def kinds(self) -> Cards:
-        return kinds_in_order(self.cards)
+    def began(self) -> float:
+        return self.cards[0].arrived
+
+    @property
+    def down(self) -> float:
+        return self.cards[-1].arrived
 
 
 class Centre:
-    def __init__(self, stories: Stories, limits: Thresholds) -> None:
-        self._stories, self._limits = stories, limits
-        self.cards: list[Story] = []
-        """What lies in the centre zone, in order of arrival, with any hand that was tossed there."""
-        self.taken: list[Story] = []
+    def __init__(self, tracks: Tracks) -> None:
+        self._tracks = tracks
+        self.cards: list[CardTrack] = []
+        """What lies in the centre, in order of arrival, with any hand that was tossed there."""
+        self.left: list[CardTrack] = []
         """The last few cards to have left it, in that order."""
-        self.heaped_at = self.dealt_at = -inf
-        self._changes, self._look_at = -1, inf
+        self.discards: list[CardTrack] = []
+        """The cards that made way for this round's new lights."""
+        self.dealt_at = self.changed_at = -inf
+        self._most_cards, self._emptied_at = 0, -inf
+        self._changes = -1
+
+    @property
+    def row(self) -> list[CardTrack]:
+        """The cards that are known to be there for the taking."""
+        return [track for track in self.cards if track.central]
+
+    @property
+    def lacks(self) -> int:
+        return max(0, HAND_SIZE - len(self.row))
+
+    @property
+    def was_cleared(self) -> bool:
+        """Since it was last dealt."""
+        return self._emptied_at > self.dealt_at
+
+    @property
+    def gathered_at(self) -> float:
+        """When the centre was cleared, or infinity if it is not clear now."""
+        return self._emptied_at if len(self.cards) <= 1 and self.was_cleared else inf
 
     @property
     def moved_at(self) -> float:
-        return self.taken[-1].last_seen if self.taken else -inf
+        return self.left[-1].last_seen if self.left else -inf
 
-    def update(self, t: float, in_play: bool, called_at: float) -> NewRow | None:
-        if self._changes == self._stories.changes and t < self._look_at:
-            return None
-        self._changes, self._look_at = self._stories.changes, inf
-        central = (story for story in self._stories.present.values() if story.on_top and not story.outside)
-        self.cards = sorted(central, key=lambda story: story.arrived)
-        left = (story for story in self._stories.departed if story.central or not story.outside)
-        self.taken = sorted({*self.taken, *left}, key=lambda story: (story.last_seen, story.card.id))[-2 * HAND_SIZE :]
-        if len(self.cards) >= self._limits.heap_cards:
-            self.heaped_at = t
-        row = self._new_row(t, in_play)
-        if row is None or (in_play and self._answers_the_call(row, called_at)):
-            return None
-        self.adopt(row.cards)
-        return row
+    def left_between(self, start: float, end: float) -> list[CardTrack]:
+        """With those that are out of sight, since a place is seen bare only when the arm has gone."""
+        hidden = (track for track in self.row if not track.in_sight)
+        return [track for track in (*self.left, *hidden) if start < track.last_seen < end]
 
-    def adopt(self, row: Sequence[Story]) -> None:
-        """Take these cards for the row that was dealt."""
-        self.dealt_at = max(story.arrived for story in row)
-        for story in self._stories.present.values():
-            story.central = story in row
+    def update(self) -> None:
+        if self._changes == self._tracks.changes:
+            return
+        self._changes, tracks = self._tracks.changes, self._tracks
+        lying = (t for t in tracks.present.values() if t.on_top and (t.central or not t.outside) and not t.discard)
+        cards = sorted(lying, key=lambda track: (track.arrived, track.card.id))
+        left = (track for track in tracks.departed if track.central or not track.outside)
+        self.left = sorted({*self.left, *left}, key=lambda track: (track.last_seen, track.card.id))[-REMEMBERED:]
+        if cards != self.cards:
+            self._emptied_at = tracks.t if len(cards) <= 1 < len(self.cards) else self._emptied_at
+            self.cards, self.changed_at = cards, tracks.t
+            self._most_cards = max(self._most_cards, len(cards))
 
-    def close(self, t: float) -> None:
-        """Play stopped at `t`, so no card that came before is part of the next row."""
-        self.dealt_at = max(self.dealt_at, t)
+    def latest(self) -> Row | None:
+        """What would be the new row, if there were one. A row may be longer than the centre zone."""
+        fresh = [track for track in self.cards if track.arrived > self.dealt_at][-HAND_SIZE:]
+        if 0 < len(fresh) < HAND_SIZE:
+            earliest, latest = max(self.dealt_at, fresh[0].arrived - SLOWEST_CARD_S), fresh[-1].arrived + SLOWEST_CARD_S
+            beside = (
+                k for k in self._tracks.present.values() if k.in_sight and 0 < k.outside < SPRAWL and k not in fresh
+            )
+            in_turn = (track for track in beside if earliest < track.arrived < latest)
+            in_line = (track for track in in_turn if any(dist(track.at, other.at) < NEXT_TO for other in fresh))
+            fresh = sorted([*fresh, *islice(in_line, 1)], key=lambda track: track.arrived)
+        return Row(fresh) if fresh else None
 
-    def swept(self) -> list[Story]:
-        """The cards that one player has just cleared away, if that is what happened."""
-        burst = [story for story in self.taken if story.last_seen > self.moved_at - self._limits.sweep_s / 2]
-        stayed = sum(story.arrived < self.moved_at for story in self.cards)
-        by_one = one_player([story.taken_by for story in burst[-HAND_SIZE:]]) >= 1
-        return burst if len(burst) >= HAND_SIZE - 1 and stayed <= 1 and by_one else []
+    def adopt(self, row: Row, new_round: bool) -> Cards:
+        """Take `row` for the one that was dealt, and return what it is. One older card beside it stays in play."""
+        old = [track for track in self.cards if track not in row.cards]
+        left_lying = old if len(old) > 1 else []
+        replaced = [*self.left_between(self.dealt_at, row.down)[-HAND_SIZE:], *left_lying]
+        self.discards = [] if new_round else [*self.discards, *replaced]
+        for track in self._tracks.present.values():
+            track.discard |= track in left_lying or (track.central and not track.on_top)
+            track.central |= track in old or track in row.cards
+        self.dealt_at, self._most_cards, self._changes = row.down, 0, -1
+        self.update()
+        return kinds_in_order(self.cards[-HAND_SIZE:])
 
-    def _new_row(self, t: float, in_play: bool) -> NewRow | None:
-        """About four cards have come one after another, and lie apart, where at most one older card is left."""
-        limits = self._limits
-        if not HAND_SIZE - 1 <= len(self.cards) <= HAND_SIZE + 1 or self.cards[1].arrived <= self.dealt_at:
-            return None
-        fresh = self.cards[1:] if self._is_left_over(*self.cards[:3]) else self.cards
-        if len(fresh) < HAND_SIZE - 1:
-            return None
-        fresh = self._with_overhang(fresh)
-        cards = sorted({*self.cards, *fresh}, key=lambda story: story.card.id)
-        overlaps = sum(dist(a.at, b.at) < limits.overlap for a, b in combinations(fresh, 2))
-        whole = len(cards) >= HAND_SIZE and (len(fresh) >= HAND_SIZE or not in_play)
-        rests_s = (0 if in_play else limits.row_rests_s) if whole else limits.short_row_rests_s
-        due = max(fresh[-1].arrived, self.heaped_at) + rests_s + overlaps * limits.row_rests_s
-        if overlaps > 2 or t < due:
-            self._look_at = due if overlaps <= 2 else inf
-            return None
-        buried = [story for story in self._stories.present.values() if story.central and not story.on_top]
-        sprawled = sum(s.central and s.outside > 0 and s not in fresh for s in self._stories.present.values())
-        if in_play and len(buried) + sprawled + len(self.cards) - len(fresh) > 1:
-            return None  # they were laid over the row
-        old = [story for story in (*self.taken, *buried) if story.arrived < fresh[0].arrived]
-        old = sorted(old, key=lambda story: story.last_seen)[-HAND_SIZE:]
-        if self.dealt_at == -inf and len(old) < HAND_SIZE - 1:
-            return NewRow(cards, fresh[0].arrived, fresh[-1].arrived, (), -inf, heaped=False)
-        if len(old) < 2 or old[-1].last_seen < self.dealt_at or not self._were_dealt(fresh, old, in_play):
-            return None
-        heaped = self.heaped_at > self.dealt_at
-        return NewRow(cards, fresh[0].arrived, fresh[-1].arrived, old, old[-1].last_seen, heaped)
-
-    def _answers_the_call(self, row: NewRow, called_at: float) -> bool:
-        """Nobody calls on an empty centre, so the old cards went by swaps, and the new ones are a hand."""
-        return bool(row.old) and row.old[-2].last_seen < called_at < row.t < called_at + self._limits.prompt_s
-
-    def _with_overhang(self, fresh: list[Story]) -> list[Story]:
-        """A row can be longer than the centre zone."""
-        limits = self._limits
-        for story in self._stories.present.values() if len(self.cards) < HAND_SIZE else ():
-            in_time = fresh[0].arrived - limits.run_s < story.arrived < fresh[-1].arrived + limits.run_s
-            beside = 0 < story.outside < limits.sprawl and any(dist(story.at, s.at) < limits.together for s in fresh)
-            if in_time and beside and story.on_top and not story.discard:
-                return sorted([*fresh, story], key=lambda story: story.arrived)
-        return fresh
-
-    def _is_left_over(self, first: Story, second: Story, third: Story) -> bool:
-        long_before = second.arrived - first.arrived > self._limits.run_s + third.arrived - second.arrived
-        return first.arrived <= self.dealt_at or long_before or len(self.cards) > HAND_SIZE
-
-    def _were_dealt(self, fresh: list[Story], old: list[Story], in_play: bool) -> bool:
-        """Rather than swapped in by several players, thrown in while the old row lay there, or only found again."""
-        limits, swept = self._limits, old[-1].last_seen
-        if fresh[-1].arrived < old[-2].last_seen:
-            return False
-        kinds = Counter(story.card.kind for story in fresh)
-        same_kinds = any(kinds) and not kinds - Counter(story.card.kind for story in old)
-        if same_kinds and all(any(dist(a.at, b.at) < limits.overlap for b in old) for a in fresh):
-            return False
-        emptied = swept < fresh[1].arrived and len(old) >= HAND_SIZE - 1
-        steady = all(b.arrived - a.arrived < limits.run_s + 1 for a, b in pairwise(fresh))
-        if not emptied and not (steady and (len(fresh) >= HAND_SIZE or not in_play)):
-            return False
-        odds = one_player([story.card.brought_by for story in fresh])
-        odds *= one_player([story.taken_by for story in old]) ** 0.5
-        waited = ramp(fresh[0].arrived - swept, (limits.swap_gap_s, limits.shuffle_s[1]))
-        singly, after_sweep, after_shuffle = limits.new_row
-        odds *= blend(after_sweep, after_shuffle, waited) if emptied else singly
-        return bool(odds * (1 if in_play else limits.between_rounds) > 1)
+    def describe(self, row: Row) -> Features:
+        t, cards = self._tracks.t, row.cards
+        gaps_s = [later.arrived - earlier.arrived for earlier, later in pairwise(cards)] or [0]
+        apart = [dist(a.at, b.at) for a, b in combinations(cards, 2)] or [0]
+        old = [track for track in self.cards if track not in cards]
+        left = [track for track in self.left if self.dealt_at < track.last_seen and track.arrived < row.began]
+        swept = left[-HAND_SIZE:]
+        buried = (track for track in self._tracks.present.values() if track.central and not track.on_top)
+        arms = [track.card.brought_by for track in cards]
+        return {
+            "cards": len(cards),
+            "whole": len(cards) == HAND_SIZE,
+            "age": log_seconds(t - row.down),
+            "quiet": log_seconds(t - self.changed_at),
+            "longest_gap": log_seconds(max(gaps_s)),
+            "shortest_gap": log_seconds(min(gaps_s)),
+            "one_dealer": log(one_player(arms)),
+            "surest_dealer": max(map(mean, zip(*arms, strict=True))),
+            "width": max(apart),
+            "closest": min(apart),
+            "overlaps": sum(gap < OVERLAP for gap in apart),
+            "outside": mean(track.outside for track in cards),
+            "in_sight": mean(track.in_sight for track in cards),
+            "touched": mean(track.card.touched for track in cards),
+            "genuine": min(track.card.genuine for track in cards),
+            "given_in_swaps": mean(track.central for track in cards),
+            "kinds": len({track.card.kind for track in cards}),
+            "there_at_first": mean(track.arrived < self._tracks.first_look for track in cards),
+            "unwatched": mean(track.unwatched for track in cards),
+            "first_row": self.dealt_at == -inf,
+            "older_cards": min(len(old), 2 * HAND_SIZE),
+            "older_row": sum(track.central for track in old),
+            "buried": min(sum(not track.discard for track in buried), HAND_SIZE),
+            "most_cards": min(self._most_cards, 4 * HAND_SIZE),
+            "left": len(left),
+            "left_first": sum(track.last_seen < row.began for track in swept),
+            "left_over": log_seconds(swept[-1].last_seen - swept[0].last_seen) if swept else 0,
+            "left_before": log_seconds(row.began - swept[-1].last_seen) if swept else 0,
+            "one_sweeper": log(one_player([track.taken_by for track in swept])),
+            "like_those_that_left": kinds_in_common(cards, swept),
+            "was_emptied": self.was_cleared,
+            "since_emptied": log_seconds(row.began - self._emptied_at),
+        }

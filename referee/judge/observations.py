@@ -8,17 +8,23 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from math import cos, sin
+from math import cos, hypot, sin
 
 from referee.game.seats import Seat
 
 Point = tuple[float, float]
 """In table coordinates, from (0, 0) at the north-west corner to (1, 1) at the south-east one."""
 
+Area = tuple[float, float, float, float]
+"""The left, top, right and bottom of a rectangle, in table coordinates."""
+
 SeatOdds = tuple[float, ...]
 """A probability for each seat, in the order of `Seat`."""
 
 ANY_SEAT: SeatOdds = (0.25, 0.25, 0.25, 0.25)
+
+NAMED = 0.9
+"""The confidence at which a card's kind is stated as a fact."""
 
 GRID = 16
 """The table is cut into this many rows and columns to say which parts of it are hidden."""
@@ -83,10 +89,27 @@ class GoneCard:
 class Layout:
     size: tuple[float, float]
     """The table from west to east and from north to south, in card lengths."""
-    centre: tuple[float, float, float, float]
-    """The left, top, right and bottom of the zone in which the centre row is dealt."""
+    centre: Area
+    """The zone in which the centre row is dealt."""
     places: Mapping[Seat, Point]
     """The point of the table that is each seat's own."""
+
+    def in_lengths(self, at: Point) -> Point:
+        """From table coordinates to card lengths."""
+        return at[0] * self.size[0], at[1] * self.size[1]
+
+    def on_table(self, at: Point) -> Point:
+        """From card lengths to table coordinates."""
+        return at[0] / self.size[0], at[1] / self.size[1]
+
+    def from_edge(self, at: Point) -> float:
+        """In card lengths."""
+        return min(min(at[0], 1 - at[0]) * self.size[0], min(at[1], 1 - at[1]) * self.size[1])
+
+    def outside_centre(self, at: Point) -> float:
+        """How far a point is from the centre zone, in card lengths."""
+        (x, y), (left, top, right, bottom) = at, self.centre
+        return hypot(max(left - x, x - right, 0) * self.size[0], max(top - y, y - bottom, 0) * self.size[1])
 
     def outline(self, card: SeenCard) -> tuple[Point, ...]:
         """The four corners of `card`."""
@@ -117,9 +140,9 @@ class Observation:
     reach: tuple[Point | None, ...] = (None, None, None, None)
     """For each seat, the point of the table that its arms stretch furthest to, if they are over the table."""
 
-    def hidden_share(self, area: tuple[float, float, float, float]) -> float:
-        """How much cannot be seen of an area, given as its left, top, right and bottom."""
-        left, top, right, bottom = (min(max(int(side * GRID), 0), GRID - 1) for side in area)
+    def hidden_share(self, area: Area) -> float:
+        """How much cannot be seen of an area that lies within the table."""
+        left, top, right, bottom = [int(side * GRID) for side in area]
         columns = (2 << right) - (1 << left)
-        covered = sum((row & columns).bit_count() for row in self.hidden[top : bottom + 1])
+        covered = sum([(row & columns).bit_count() for row in self.hidden[top : bottom + 1]])
         return covered / ((right - left + 1) * (bottom - top + 1))

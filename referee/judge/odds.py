@@ -1,25 +1,22 @@
-"""Small arithmetic on odds."""
+"""Small arithmetic on odds, and the scales on which features are given."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from math import prod
+from math import copysign, log, log1p, prod
 
 from referee.game.seats import Seat
-from referee.judge.observations import ANY_SEAT, SeatOdds
+from referee.judge.observations import SeatOdds
 
 SEATS = tuple(Seat)
+SMALLEST = 1e-4  # no probability is trusted to be nearer than this to 0 or 1
+LONGEST_S = 30.0  # all longer times mean the same
 
 
-def normalised(weights: Iterable[float]) -> tuple[float, ...]:
-    listed = tuple(weights)
-    total = sum(listed)
-    return tuple(weight / total for weight in listed)
-
-
-def combined(evidence: Sequence[SeatOdds], power: float = 1) -> SeatOdds:
-    """Pieces of evidence about one seat. A `power` under 1 allows for their not being independent."""
-    return normalised(prod(odds) ** power for odds in zip(*evidence, strict=True)) if evidence else ANY_SEAT
+def combined(first: SeatOdds, second: SeatOdds) -> SeatOdds:
+    """Two independent pieces of evidence about one seat."""
+    weights = [a * b for a, b in zip(first, second, strict=True)]
+    return tuple(weight / sum(weights) for weight in weights)
 
 
 def one_player(evidence: Sequence[SeatOdds]) -> float:
@@ -29,16 +26,25 @@ def one_player(evidence: Sequence[SeatOdds]) -> float:
     return float(sum(map(prod, zip(*evidence, strict=True))) * len(SEATS) ** (len(evidence) - 1))
 
 
-def likeliest(odds: SeatOdds) -> Seat:
-    return SEATS[odds.index(max(odds))]
+def mean(values: Iterable[float]) -> float:
+    """Several times faster than `statistics.fmean` for the few values of a hand."""
+    listed = list(values)
+    return sum(listed) / len(listed)
 
 
-def ramp(value: float, between: tuple[float, float]) -> float:
-    """0 up to the first of `between`, and 1 from the second."""
-    low, high = between
-    return min(1, max(0, (value - low) / (high - low)))
+def ramp(value: float, low: float, high: float) -> float:
+    """0 up to `low`, and 1 from `high`."""
+    return 0 if value <= low else 1 if value >= high else (value - low) / (high - low)
 
 
-def blend(first: float, second: float, share: float) -> float:
-    """The odds that lie `share` of the way from `first` to `second`."""
-    return float(first ** (1 - share) * second**share)
+def log_chance(chance: float) -> float:
+    return log(max(chance, SMALLEST))
+
+
+def logit(chance: float) -> float:
+    return log_chance(chance) - log_chance(1 - chance)
+
+
+def log_seconds(seconds: float) -> float:
+    """A signed scale on which the first second counts for as much as the next three."""
+    return copysign(log1p(2 * min(abs(seconds), LONGEST_S)), seconds)

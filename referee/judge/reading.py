@@ -1,135 +1,90 @@
-"""Which of the cards that lie together are the hand, and whether that hand is a set."""
+"""What the cards of a group are, and the features that tell whether their owner has four of a kind."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import combinations, pairwise
+from collections.abc import Mapping, Sequence
+from itertools import combinations
 from math import dist, prod
 
+from referee.game.decks import DeckSpec
 from referee.game.events import Cards
-from referee.game.rules import BUBBLE, CARDS_OF_A_KIND, HAND_SIZE, HouseRules
-from referee.judge.groups import nearness
-from referee.judge.odds import blend, one_player, ramp
-from referee.judge.stories import Story, kinds_in_order
-from referee.judge.thresholds import Thresholds
+from referee.game.rules import BUBBLE, HAND_SIZE, HouseRules
+from referee.judge.groups import Group, Groups
+from referee.judge.model import Features
+from referee.judge.odds import log_chance, log_seconds, logit
+from referee.judge.tracks import CardTrack, kinds_in_order
 
-MOST_CARDS = HAND_SIZE + 2  # as many are a heap, and no hand can be read in it
-ALONE = 0.58  # one card by itself may be a very tight fan, so it counts as lying this near to others
-ARMS_WORTH = 0.7  # less than 1, since one movement brings all the cards
-PAUSE = 0.25  # the likelihood of each pause between one card of a hand and the next
-THERE_ALREADY = 0.01  # and of a card that was in sight long before the rest came
+FITS, DIFFERS = 0.75, 0.93  # how sure the camera must be of a card, whatever else speaks for a set or against it
+NEXT_TO = 2.0  # card lengths: an odd card that is further from the rest may be a stray
 
 
-@dataclass(frozen=True)
-class HandReading:
-    cards: tuple[Story, ...]
-    """The likeliest choice."""
-    kinds: Cards
-    """Four, with None for each that is unsure or out of sight."""
-    in_sight: int
-    """How many of all the cards that lie together."""
-    weight: float
-    """The odds that any of them are a hand."""
-    p_set: float
-    alike: int
-    """The most cards that are surely of one kind."""
+class CardReading:
+    """A group's cards, set against the kind that most of them are."""
 
+    def __init__(self, group: Group, deck: DeckSpec, house: HouseRules) -> None:
+        self._group, self._deck = group, deck
+        odds = {track: track.card.odds for track in group}
+        wild = {track: odds[track].pop(BUBBLE, 0) if house.wild_bubbles else 0 for track in group}
+        totals = {kind: sum(other.get(kind, 0) for other in odds.values()) for own in odds.values() for kind in own}
+        self._kind = kind = max(totals, key=totals.__getitem__, default="")
+        self._wild = sum(wild.values())
+        self._fits = {track: odds[track].get(kind, 0) + wild[track] for track in group}
+        """For each card, the probability that it fits a set of that kind."""
+        self._differs = {track: sum(odds[track].values()) - odds[track].get(kind, 0) for track in group}
+        """For each card, the probability that it does not. The rest is the probability that it cannot be named."""
 
-def read(
-    group: Sequence[Story],
-    given: Collection[Story],
-    elsewhere: Mapping[str | None, int],
-    house: HouseRules,
-    limits: Thresholds,
-) -> HandReading:
-    """`given` are cards that may be half of a swap, and `elsewhere` counts the kinds in sight in the centre."""
-    group = sorted(group, key=lambda story: story.arrived)[-MOST_CARDS:]
-    odds = {story: _odds_in_a_hand(story, group, story in given, limits) for story in group}
-    closest = min(neighbour_distances(group), default=ALONE)
-    in_the_clear = 1 if _pauses(group, limits) > 1 else ramp(closest, (limits.overlap, 1.5 * limits.overlap))
-    hidden = blend(*limits.hidden_card, in_the_clear)
-    # One or two of them may be no part of the hand, whose own cards are then hidden.
-    sizes = range(max(1, len(group) - 2), min(len(group), HAND_SIZE) + 1)
-    choices = []
-    for cards in (cards for size in sizes for cards in combinations(group, size)):
-        p_set = _p_set(cards, elsewhere, house, limits)
-        weight = prod(odds[story] for story in cards)
-        if missing := HAND_SIZE - len(cards):
-            weight *= hidden * limits.more_hidden ** (missing - 1)
-        weight *= _cohesion(cards, limits) * one_player([story.card.brought_by for story in cards]) ** ARMS_WORTH
-        choices.append((weight * limits.odd_card ** _odd_cards(cards, house), p_set, cards))
-    total = sum(weight for weight, _, _ in choices)
-    _, _, best = max(choices, key=lambda choice: choice[0])
-    return HandReading(
-        cards=best,
-        kinds=(*kinds_in_order(best), *[None] * (HAND_SIZE - len(best))),
-        in_sight=len(group),
-        weight=total,
-        p_set=0.5 if len(group) > HAND_SIZE + 1 else sum(weight * p_set for weight, p_set, _ in choices) / total,
-        alike=max(Counter(story.kind for story in group if story.kind).values(), default=0),
-    )
+    def kinds(self) -> Cards:
+        """Four, with None for each that is unsure or out of sight. Of five cards, the one that fits least is left."""
+        cards = sorted(self._group, key=lambda track: (round(self._fits[track]), track.card.genuine))[-HAND_SIZE:]
+        return (*kinds_in_order(cards), *[None] * (HAND_SIZE - len(cards)))
 
+    def shows(self, has_set: bool, groups: Groups) -> bool:
+        """Whether the cards alone bear that out: four in sight that fit, or three of which one surely differs."""
+        in_sight = [track for track in self._group if track.in_sight]
+        if has_set:
+            return sum(self._fits[track] >= FITS for track in in_sight) >= HAND_SIZE
+        own = [track for track in self._group if self._belongs(track, groups)]
+        fits, differs = (max((odds[track] for track in own), default=0) for odds in (self._fits, self._differs))
+        return len(in_sight) >= HAND_SIZE - 1 and min(fits, differs) >= DIFFERS
 
-def neighbour_distances(cards: Sequence[Story]) -> list[float]:
-    """The lengths of the shortest links that join `cards` up."""
-    links, away = [], {story: dist(story.at, cards[0].at) for story in cards[1:]}
-    while away:
-        nearest = min(away, key=away.__getitem__)
-        links.append(away.pop(nearest))
-        away = {story: min(far, dist(story.at, nearest.at)) for story, far in away.items()}
-    return links
+    def _belongs(self, track: CardTrack, groups: Groups) -> bool:
+        near = any(dist(track.at, other.at) < NEXT_TO for other in self._group if other is not track)
+        return near and groups.attachment(track, self._group) > 0.5
 
-
-def first_was_there(cards: Sequence[Story], limits: Thresholds) -> bool:
-    """Whether one card was in sight long before the others, which came together."""
-    first, *rest = sorted(story.arrived for story in cards)
-    return len(rest) > 1 and rest[-1] - rest[0] < limits.reaction_s and rest[0] - first > limits.slowest_card_s
-
-
-def _odds_in_a_hand(story: Story, group: Sequence[Story], given: bool, limits: Thresholds) -> float:
-    with_others = sum(abs(other.arrived - story.arrived) < limits.at_once_s for other in group) > 2
-    by_place = limits.given if given else limits.brought_out if story.outside else limits.laid_in
-    if with_others and not given:
-        by_place = limits.in_a_handful
-    real = story.card.genuine
-    return 1 / (1 / by_place + (1 - real) / real / (limits.in_a_handful / limits.brought_out if with_others else 1))
-
-
-def _odd_cards(cards: Sequence[Story], house: HouseRules) -> int:
-    """How many are not of the commonest kind."""
-    kinds = Counter(story.card.kind for story in cards if story.card.kind)
-    if house.wild_bubbles:
-        del kinds[BUBBLE]
-    return kinds.total() - max(kinds.values(), default=0)
-
-
-def _pauses(cards: Sequence[Story], limits: Thresholds) -> int:
-    return sum(after.arrived - before.arrived > limits.at_once_s for before, after in pairwise(cards))
-
-
-def _cohesion(cards: Sequence[Story], limits: Thresholds) -> float:
-    pauses = _pauses(cards, limits)
-    spread = prod(nearness(link, not pauses, limits) for link in neighbour_distances(cards))
-    return spread * PAUSE ** min(pauses, 2) * (THERE_ALREADY if first_was_there(cards, limits) else 1)
-
-
-def _p_set(cards: Sequence[Story], elsewhere: Mapping[str | None, int], house: HouseRules, limits: Thresholds) -> float:
-    """Each card is either its likeliest kind or unread. The hand is no set if two that are read differ."""
-    read_as = [(story.card.kind, story.card.confidence) for story in cards if story.card.kind]
-    wild = [sure for kind, sure in read_as if house.wild_bubbles and kind == BUBBLE]
-    # Cards that look alike are misread together, so each kind counts once, at its surest.
-    kinds = dict(sorted((kind, sure) for kind, sure in read_as if not (house.wild_bubbles and kind == BUBBLE)))
-    none_read = prod(1 - sure for sure in kinds.values())
-    all_read = prod(sure for _, sure in read_as) if len(read_as) == HAND_SIZE and len(kinds) <= 1 else 0
-    p_set = none_read * limits.unread_is_set if kinds else all_read + (1 - all_read) * limits.unread_is_set
-    for kind in kinds:
-        only_this = prod(1 - sure for other, sure in kinds.items() if other != kind) - none_read
-        chance = all_read + (only_this - all_read) * limits.unread_is_set
-        if elsewhere.get(kind, 0) + HAND_SIZE - len(wild) > CARDS_OF_A_KIND:
-            # A set is impossible, so a card has been misread, here or in the centre.
-            in_doubt = all_read > 0.5 or house.wild_bubbles
-            chance = only_this * (0.5 if in_doubt else limits.too_many_of_a_kind)
-        p_set += chance
-    return p_set
+    def describe(self, groups: Groups, loose: Sequence[CardTrack], in_centre: Mapping[str | None, int]) -> Features:
+        group, fits = self._group, sorted(self._fits.values(), reverse=True)
+        attached = {track: groups.attachment(track, group) for track in group}
+        odd = max(group, key=lambda track: self._differs[track] * attached[track] * track.card.genuine)
+        worst = min(sorted(group, key=self._fits.__getitem__)[-HAND_SIZE:], key=lambda track: track.card.genuine)
+        beside = [(track.card.kind, groups.attachment(track, group)) for track in loose if track not in attached]
+        left_for_a_set = self._deck.counts.get(self._kind, HAND_SIZE) + self._wild - in_centre.get(self._kind, 0)
+        return {
+            "cards": len(group),
+            "cards_missing": max(0, HAND_SIZE - len(group)),
+            "fifth_card": len(group) > HAND_SIZE,
+            "alike": sum(fits),
+            "four_alike": logit(prod(fits[:HAND_SIZE]) * (len(group) >= HAND_SIZE)),
+            "none_differs": log_chance(prod(1 - chance for chance in self._differs.values())),
+            "differing": sum(self._differs.values()),
+            "kinds": len({track.kind for track in group} - {None}),
+            "odd_card_differs": logit(self._differs[odd]),
+            "odd_card_attached": logit(attached[odd]),
+            "odd_card_genuine": odd.card.genuine,
+            "odd_card_width": odd.card.size[0],
+            "odd_card_brightness": min(odd.card.brightness, 1),
+            "odd_card_in_sight": odd.in_sight,
+            "odd_card_came_first": log_seconds(group[len(group) // 2].arrived - odd.arrived),
+            "least_attached": logit(min(attached.values())),
+            "least_genuine": worst.card.genuine,
+            "dimmest": min(1, *(track.card.brightness for track in group)),
+            "least_confidence": logit(min(track.card.confidence for track in group)),
+            "closest": min((dist(a.at, b.at) for a, b in combinations(group, 2)), default=1),
+            "came_over": log_seconds(group[-1].arrived - group[0].arrived),
+            "held_longest": log_seconds(max(track.held_s for track in group) - min(track.held_s for track in group)),
+            "out_of_sight": len(group) - sum(track.in_sight for track in group),
+            "narrowest": min(track.card.size[0] for track in group),
+            "in_sight": sum(track.in_sight for track in group),
+            "alike_beside": max((chance for kind, chance in beside if kind == self._kind), default=0),
+            "other_beside": max((chance for kind, chance in beside if kind != self._kind), default=0),
+            "deck_too_short": left_for_a_set < HAND_SIZE - 0.5,
+        }

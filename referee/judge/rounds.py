@@ -1,128 +1,145 @@
-"""Where rounds begin, and what shows that one goes on: deals, new lights, swaps and calls that were let go."""
+"""Where rounds begin: whether the latest cards in the centre are a deal, new lights, or only swaps."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from math import inf
 
 from referee.game import actions
 from referee.game import events as ev
 from referee.game.rules import HAND_SIZE
-from referee.game.state import Round
-from referee.judge import rulings
-from referee.judge.boundaries import is_next_deal
-from referee.judge.calls import p_call
-from referee.judge.centre import NewRow
-from referee.judge.ending import Ending, Moment
+from referee.judge.centre import Row
+from referee.judge.ending import Ending
+from referee.judge.model import Choice, Features, Model
+from referee.judge.odds import log_seconds, logit, ramp
 from referee.judge.scene import Scene
-from referee.judge.swaps import Exchange
-from referee.judge.thresholds import Thresholds
-from referee.judge.weighing import weigh
+from referee.judge.situation import Situation, p_call
+
+# How likely a new row must be when it is just down, and some seconds later, when swaps will soon have changed it.
+SURE_AT_FIRST, SURE_AT_LAST, SURE_BY_S = 0.9, 0.5, 3.5
+ENDED_UNSEEN = 0.02  # the probability that a round has ended although nothing was seen or heard of it
+LEAST_DEAL = 0.05  # a quick deal can look just like new lights
+NOTHING_HAPPENED = 0.2  # a round with no swaps that is less likely to have ended was begun by mistake
+LOOK_EVERY_S, LOOK_FOR_S = 0.5, 5.0  # after each change in the centre
+
+
+@dataclass(frozen=True)
+class NewRow:
+    row: Row
+    kinds: ev.Cards
+    new_round: bool
 
 
 class Rounds:
-    def __init__(self, scene: Scene, ending: Ending, limits: Thresholds) -> None:
-        self._scene, self._ending, self._limits = scene, ending, limits
-        self._was_open = self._was_in_play = False
-        self._ended = -inf
-        self._swaps_since: list[Exchange] = []
-        """Those seen since the last round ended."""
+    def __init__(self, scene: Scene, ending: Ending, model: Model) -> None:
+        self._scene, self._ending, self._model = scene, ending, model
+        self.new_row: NewRow | None = None
+        """Kept until the judge has logged it."""
+        self._looked_at = self._open_at = -inf
+        self._swaps_between: list[ev.Swap] = []
+        """Those that were seen while no round was open."""
 
-    def follow(self, now: Moment, in_play: bool) -> None:
-        """Notice that the round has ended, whoever ended it."""
-        round_ = now.game.round
-        if round_ and self._was_open and not now.game.open_round:
-            self._ended, self._swaps_since = now.t, []
-        if round_ and self._was_in_play and not in_play:
-            shown = self._ending.shown
-            last_played = max((event.t for event in (*round_.calls[:1], *round_.swaps)), default=-inf)
-            self._scene.centre.close(shown.began if shown and not shown.lay_open else last_played)
-        self._was_open, self._was_in_play = now.game.open_round is not None, in_play
-
-    def swaps(self, now: Moment) -> list[ev.Event]:
-        settled = self._scene.swaps.settled
-        if round_ := now.game.open_round:
-            return [swap.logged(round_.number, self._limits) for swap in settled]
-        self._swaps_since += [swap for swap in settled if swap not in self._swaps_since]
+    def swaps(self, now: Situation) -> list[ev.Event]:
+        round_ = now.game.open_round
+        swaps = [swap.logged(round_.number if round_ else 0) for swap in self._scene.swaps.settled]
+        if round_:
+            self._open_at, self._swaps_between = now.t, []
+            return [*swaps]
+        self._swaps_between += [swap for swap in swaps if swap not in self._swaps_between]
         return []
 
-    def new_row(self, now: Moment) -> list[ev.Event]:
-        row, round_, stories = self._scene.new_row, now.game.open_round, self._scene.stories
-        if row is None or now.game.score.winner:
+    def rows(self, now: Situation) -> list[ev.Event]:
+        self.new_row = new = self.new_row or self._look(now)
+        round_ = now.game.open_round
+        if new is None or now.game.over:
             return []
-        if round_:
-            return self._row_in_play(now, round_, row) if row.old else []
-        # Switched on at a table where a hand lies face up, the referee has come too late for that round.
-        too_late = not row.old and stories.lying_outside_at_first() >= HAND_SIZE
-        return [] if too_late else self._deal(now, max(row.t, stories.first_look), row.kinds, row.began)
+        if round_ is None:
+            return self._deal(now, new)
+        if not new.new_round:
+            return [
+                *self._ending.play_on(now, round_, new.row.began),
+                ev.NewLights(new.row.down, round_.number, new.kinds),
+            ]
+        if not (round_.swaps or round_.question or self._ending.most_ended > NOTHING_HAPPENED):
+            self._begin(new.row)
+            return []
+        closing = self._ending.close(now, round_, new.row.began)
+        after = replace(now, game=now.game.after(closing))
+        return closing if after.game.over else [*closing, *self._deal(after, new)]
 
-    def missed_deal(self, now: Moment) -> list[ev.Event]:
-        """No deal was seen, but swaps or a call show that the next round is under way."""
-        if now.game.open_round or now.game.score.winner or not (self._swaps_since or now.hearing.strays):
-            return []
-        scene, limits = self._scene, self._limits
-        laid = scene.laid_since(self._ended)
-        if now.t < scene.centre.heaped_at + limits.sweep_s or (len(laid) < 2 and now.game.rounds):
-            return []
-        began = max(scene.stories.first_look, laid[1].arrived if laid[1:] else -inf)
-        swaps = [swap for swap in self._swaps_since if swap.took.arrived > self._ended and swap.fit > 1]
-        called = any(began < call.t <= now.t and p_call(call, limits) > limits.real_call for call in now.hearing.strays)
-        if not called and (len(swaps) < limits.swaps_to_play_on or len(laid) < HAND_SIZE - 1):
-            return []
-        began = max(self._ended, min([began, *(swap.took.last_seen - limits.reach_s for swap in swaps)]))
-        if laid:
-            scene.centre.adopt(laid)
-        return [*self._deal(now, began, (), began), *(swap.logged(len(now.game.rounds) + 1, limits) for swap in swaps)]
+    def _look(self, now: Situation) -> NewRow | None:
+        centre, round_ = self._scene.centre, now.game.open_round
+        stirred = max([centre.changed_at, *(call.t for call in now.hearing.strays[-1:])])
+        if now.t > stirred + LOOK_FOR_S or (now.t < self._looked_at + LOOK_EVERY_S and centre.changed_at < now.t):
+            return None
+        self._looked_at, row = now.t, centre.latest()
+        if row is None or (round_ and not round_.question and len(row.cards) < HAND_SIZE - 1):
+            return None
+        if round_ and centre.dealt_at == -inf and not centre.was_cleared:
+            centre.adopt(row, new_round=False)  # the round was under way when this judge began to watch
+            return None
+        table = centre.describe(row) | self._describe_table(row)
+        (p_row,) = self._model.each(Choice.ROW, [row], [table | self._describe_game(now, row)])
+        needed = SURE_AT_FIRST + (SURE_AT_LAST - SURE_AT_FIRST) * ramp(now.t - row.down, 0, SURE_BY_S)
+        if p_row < needed and not self._is_played_on(now, row):
+            return None
+        (p_deal,) = self._model.each(Choice.DEAL, [row], [table])
+        new_round = (
+            round_ is None or logit(max(p_deal, LEAST_DEAL)) + logit(max(self._ending.most_ended, ENDED_UNSEEN)) > 0
+        )
+        self._scene.swaps.forget(row.down)
+        return NewRow(row, centre.adopt(row, new_round), new_round)
 
-    def play_on(self, now: Moment) -> list[ev.Event]:
-        """Swaps after a call, or after the hand that a question is about, show that the round goes on."""
-        round_, limits = now.game.open_round, self._limits
-        if round_ is None or not (round_.calls or round_.question):
-            return []
-        if not round_.calls and self._ending.was_only_sorted(now.t):
-            return _let_go(now.t, round_, ())
-        # After a call and a hand it takes more, since gathering the cards can look like swapping.
-        question = round_.question
-        needed = limits.swaps_to_play_on * (2 if question and question.hand and round_.calls else 1)
-        if len(round_.swaps) < needed:
-            return []
-        since = sorted(swap.began for swap in round_.swaps)[-needed]
-        if any(hand.best.credible and hand.best.down > since for hand in self._scene.hands.all):
-            return []
-        let_go = [call for call in round_.calls if call.t + limits.reaction_s < since]
-        overtaken = question and question.t - limits.ask_after_s < since
-        return _let_go(now.t, round_, let_go) if let_go or overtaken else []
+    def _is_played_on(self, now: Situation, row: Row) -> bool:
+        """Whether a call or swaps show that a round is under way, although its deal was missed."""
+        cleared = self._scene.centre.was_cleared or not now.game.rounds
+        if now.game.open_round or not cleared or len(row.cards) < 2:
+            return False
+        called = any(call.sure and row.down < call.t <= now.t for call in now.hearing.strays)
+        return called or sum(swap.began > row.began and swap.seat is not None for swap in self._swaps_between) > 1
 
-    def _row_in_play(self, now: Moment, round_: Round, row: NewRow) -> list[ev.Event]:
-        """New lights, or the next deal after an ending that was missed."""
-        calls, limits = [call for call in round_.calls if call.t < row.t], self._limits
-        if not is_next_deal(row, round_, calls, self._scene, limits):
-            before = [call for call in calls if call.t < row.swept]
-            return [*_let_go(now.t, round_, before), ev.NewLights(row.t, round_.number, row.kinds)]
-        belief = weigh(self._scene, replace(self._ending.evidence(now, round_), calls=calls, over=True), limits)
-        waved = self._scene.stories.waves and not row.heaped
-        if not (round_.swaps or calls or round_.question or waved or any(a.odds > 1 for a in belief.accounts)):
-            self._begin_afresh(row.began)
-            return []  # nothing happened in the round, so it was begun by mistake and this is its real deal
-        open_hand = belief.best and belief.best.lay_open and rulings.sure_award(belief, limits)
-        ending = self._ending.close(now, round_, belief) if open_hand or not round_.question else []
-        after = replace(now, game=now.game.after(ending))
-        return ending if after.game.score.winner else [*ending, *self._deal(after, row.t, row.kinds, row.began)]
+    def _describe_table(self, row: Row) -> Features:
+        """Players keep their cards through new lights, and give them up for a deal."""
+        scene = self._scene
+        lying = [k for k in scene.tracks.present.values() if k.outside and k.in_sight and k.is_let_go]
+        gathered = [k for k in scene.tracks.departed if k.outside and k.is_let_go and not k.central]
+        in_hands = {track: hand.p_out for hand in scene.hands.all for track in hand.cards}
+        during, before = scene.places.usual(row.began - 2, row.down), scene.places.usual(row.began - 25, row.began - 10)
+        return {
+            "a_hand": max(in_hands.get(track, 0) for track in row.cards),
+            "lying_outside": min(len(lying), 2 * HAND_SIZE),
+            "lay_outside_before": min(sum(track.arrived < row.began for track in lying), 2 * HAND_SIZE),
+            "gathered": min(len(gathered), 2 * HAND_SIZE),
+            "fans_before": sum(min(seat.held, 1) for seat in before),
+            "fans_meanwhile": sum(min(seat.held, 1) for seat in during),
+            "more_backs": sum(min(max(a.backs - b.backs, 0), 1) for a, b in zip(during, before, strict=True)),
+        }
 
-    def _deal(self, now: Moment, t: float, cards: ev.Cards, first_card: float) -> list[ev.Event]:
-        """The next round, with any calls that were made in it before it was known to have begun."""
-        self._begin_afresh(first_card)
-        earlier, number = now.game.round.reports if now.game.round else [], len(now.game.rounds) + 1
-        calls = [replace(call, round=number) for call in (*earlier, *now.hearing.strays) if call.t > t]
-        return [*actions.deal(now.game, t, cards), *calls]
+    def _describe_game(self, now: Situation, row: Row) -> Features:
+        round_ = now.game.open_round
+        if round_ is None:
+            return {
+                "first_round": not now.game.rounds,
+                "since_round_ended": log_seconds(row.began - self._open_at),
+            }
+        loudest = max((call for call in round_.calls if call.t < row.began), key=p_call, default=None)
+        return {
+            "round_open": 1,
+            "question_open": round_.question is not None,
+            "round_ended": self._ending.most_ended,
+            "call_before": p_call(loudest) if loudest else 0,
+            "call_just_before": p_call(loudest) * (1 - ramp(row.began - loudest.t, 3, 8)) if loudest else 0,
+        }
 
-    def _begin_afresh(self, t: float) -> None:
-        self._scene.begin_round(t)
+    def _deal(self, now: Situation, new: NewRow) -> list[ev.Event]:
+        """The next round, with any calls and swaps that were made in it before it was known to have begun."""
+        t, number = max(new.row.down, self._scene.tracks.first_look), len(now.game.rounds) + 1
+        earlier = now.game.round.reports if now.game.round else []
+        missed: list[ev.RoundEvent] = [call for call in (*earlier, *now.hearing.strays) if t < call.t <= now.t]
+        missed += [swap for swap in self._swaps_between if swap.began > t]
+        self._begin(new.row)
+        return [*actions.deal(now.game, t, new.kinds), *(replace(event, round=number) for event in missed)]
+
+    def _begin(self, row: Row) -> None:
+        self._scene.hands.forget_before(row.began)
         self._ending.begin_round()
-        self._was_open, self._swaps_since = True, []
-
-
-def _let_go(t: float, round_: Round, calls: Sequence[ev.Called]) -> list[ev.Event]:
-    withdrawn = [ev.Withdrawn(t, round_.number)] if round_.question else []
-    return [*withdrawn, *(ev.Lapsed(t, round_.number, until=call.t) for call in calls[-1:])]

@@ -4,26 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import product
-from math import dist, log
+from math import dist, hypot, log
+
+from scipy.optimize import linear_sum_assignment
 
 from referee.game import events as ev
 from referee.game.rules import HAND_SIZE
 from referee.game.seats import Seat
-from referee.judge.centre import Centre
+from referee.judge.centre import OVERLAP, SPRAWL
 from referee.judge.observations import SeatOdds
-from referee.judge.odds import combined, likeliest, one_player
-from referee.judge.stories import Stories, Story
-from referee.judge.thresholds import Thresholds
+from referee.judge.odds import SEATS, combined, one_player
+from referee.judge.places import IN_SHADE
+from referee.judge.tracks import CardTrack, Tracks
 
+REACH_S, REACH_SPREAD_S = 0.5, 0.25  # from a player's first movement until their hand is at the centre
+USUAL_GAP_S = 1.6  # between a swap's two halves
+LONGEST_GAP_S = 10.0  # a child may take a card and think, but a half that waits longer was a misreading
+DEALING_S = 3.0  # a player who acts again within this long may be dealing new lights one card at a time
 SAME_PLAYER = 0.3  # two halves are not paired if one player explains them less well than this
 NUDGED = 1.5  # card lengths
+SURE_OF_SEAT = 0.8  # a swap is logged with no seat below this
+UNPAIRED = 15.0  # the cost of leaving a half by itself, which is more than that of any possible pair
 
 
 @dataclass(frozen=True)
 class Exchange:
-    took: Story
-    gave: Story
+    took: CardTrack
+    gave: CardTrack
 
     @property
     def is_swap(self) -> bool:
@@ -38,130 +45,141 @@ class Exchange:
     def gap_s(self) -> float:
         return abs(self.took.last_seen - self.gave.arrived)
 
-    @property
-    def noticed(self) -> float:
-        return max(self.took.gone or 0, self.gave.noticed)
-
-    def logged(self, round_number: int, limits: Thresholds) -> ev.Swap:
-        first, last = sorted((self.took.last_seen, self.gave.arrived))
-        seat = _sure_seat(combined([self.took.taken_by, self.gave.card.brought_by]), limits)
-        began = first - limits.reach_s
-        return ev.Swap(last + limits.reach_s / 2, round_number, seat, self.took.kind, self.gave.kind, began)
+    def logged(self, round_number: int) -> ev.Swap:
+        return _swap(round_number, combined(self.took.taken_by, self.gave.card.brought_by), self.took, self.gave)
 
 
 class Swaps:
-    def __init__(self, stories: Stories, centre: Centre, limits: Thresholds) -> None:
-        self._stories, self._centre, self._limits = stories, centre, limits
-        self.takes: list[Story] = []
-        self._gives: list[Story] = []
-        """Like `takes`, halves that are not yet part of a settled swap."""
-        self.pairs: list[Exchange] = []
+    def __init__(self, tracks: Tracks) -> None:
+        self._tracks = tracks
+        self._takes: list[CardTrack] = []
+        self._gives: list[CardTrack] = []
+        """Like `_takes`, halves that are not yet part of a settled swap."""
+        self._pairs: list[Exchange] = []
         """How they seem to belong together so far."""
         self.settled: list[Exchange] = []
         """Kept until the judge has logged them."""
-        self._known: set[Story] = set()
+        self._known: set[CardTrack] = set()
+        self._changes = -1
 
-    def update(self, t: float, not_given: Collection[Story]) -> None:
-        """`not_given` are cards that came in a handful, or are discards."""
-        limits, present = self._limits, set(self._stories.present.values())
-        halves = len(self.takes), len(self._gives), present == self._known
-        left = [story for story in self._stories.departed if story in self._known]
-        self.takes += [story for story in left if story.central or not story.outside or story in self._gives]
-        self._gives += sorted((s for s in present - self._known if s.outside < limits.sprawl), key=lambda s: s.card.id)
-        self._known, oldest, swept = present, t - limits.longest_swap_s, self._centre.swept() if left else []
-        if t < self._centre.heaped_at + limits.sweep_s:
-            self.forget(t)
-        self.takes = [s for s in self.takes if s.last_seen > oldest and not s.unseen and s not in swept]
-        self._gives = [s for s in self._gives if s.arrived > oldest and not (s.unseen or s.discard or s in not_given)]
-        if halves != (len(self.takes), len(self._gives), True):
-            self.pairs = _pair_up(self.takes, self._gives, limits)
-        if self._gives and not self._may_be_dealing(t):
-            for pair in list(self.pairs):
+    def update(self, in_hands: Collection[CardTrack]) -> None:
+        t, takes, gives = self._tracks.t, self._takes, self._gives
+        if self._changes != self._tracks.changes:
+            self._changes, present = self._tracks.changes, self._tracks.present.values()
+            left = [track for track in self._tracks.departed if track in self._known]
+            takes = takes + [k for k in left if k.central or (_lay_there(k) and (not k.outside or k in gives))]
+            gives = gives + [track for track in present if track not in self._known and track.outside < SPRAWL]
+            self._known = set(present)
+            gives = [track for track in gives if track.gone is None or _lay_there(track)]
+        self._keep(
+            [k for k in takes if k.last_seen > t - LONGEST_GAP_S and not (k.unwatched or k.discard or k in in_hands)],
+            [k for k in gives if k.arrived > t - LONGEST_GAP_S and not (k.unwatched or k.central)],
+        )
+        if self._gives and not self._may_be_dealing():
+            for pair in self._pairs:
                 # A doubtful pair waits, in case a better partner for either half is still to come.
-                likely = pair.gap_s <= limits.swap_gap_s and pair.fit > 2
-                if t >= pair.noticed + limits.swap_gap_s * (1 if likely else 2):
+                likely = pair.gap_s <= USUAL_GAP_S and pair.fit > 2
+                due = max(pair.took.gone or 0, pair.gave.noticed) + USUAL_GAP_S * (1 if likely else 2)
+                if t >= due and _is_given(pair.gave, in_hands):
                     self._settle(pair)
-            self._settle_buried(t)
+            self._settle_buried(in_hands)
 
     def forget(self, until: float) -> None:
         """What came or went by then was no swap."""
-        self.takes = [story for story in self.takes if story.last_seen > until]
-        self._gives = [story for story in self._gives if story.arrived > until]
-        self.pairs = _pair_up(self.takes, self._gives, self._limits)
+        self._keep([k for k in self._takes if k.last_seen > until], [k for k in self._gives if k.arrived > until])
 
-    def unsettled(self, round_number: int, in_hands: Collection[Story]) -> list[ev.Swap]:
+    def unsettled(self, round_number: int, in_hands: Collection[CardTrack]) -> list[ev.Swap]:
         """The swaps as they stand, with each card that was taken and has had nothing given for it."""
-        limits, pairs = self._limits, [p for p in self.pairs if p.gave not in in_hands and p.took not in in_hands]
-        taken = (story for story in self.takes if story.central and story not in in_hands)
-        alone = (story for story in taken if all(pair.took is not story for pair in pairs))
+        pairs = [pair for pair in self._pairs if _is_given(pair.gave, in_hands)]
+        alone = [track for track in self._takes if track.central and all(pair.took is not track for pair in pairs)]
+        swept = len(alone) >= HAND_SIZE - 1
         return [
-            *(pair.logged(round_number, limits) for pair in pairs if pair.is_swap),
-            *(_unfinished(story, round_number, limits) for story in alone),
+            *(pair.logged(round_number) for pair in pairs if pair.is_swap),
+            *(_swap(round_number, track.taken_by, track, None) for track in alone if not swept),
         ]
 
-    def hurry(self, hand: Collection[Story]) -> list[Exchange]:
-        """A ruling is due, so every pair that fits is a swap, unless its card is part of `hand`."""
+    def hurry(self, in_hands: Collection[CardTrack]) -> list[Exchange]:
+        """The round is ending, so every pair that fits is a swap."""
         before = len(self.settled)
-        for pair in [pair for pair in self.pairs if pair.gave not in hand]:
-            self._settle(pair)
+        for pair in self._pairs:
+            if _is_given(pair.gave, in_hands):
+                self._settle(pair)
         return self.settled[before:]
 
-    def _may_be_dealing(self, t: float) -> bool:
-        """One player who keeps on replacing cards may be dealing new lights."""
-        run = [pair.gave for pair in self.pairs]
-        if not run or len(run) > HAND_SIZE or t > max(story.arrived for story in run) + self._limits.run_s:
-            return False
-        return one_player([story.card.brought_by for story in run]) > 0.5
+    def _keep(self, takes: list[CardTrack], gives: list[CardTrack]) -> None:
+        if (takes, gives) != (self._takes, self._gives):
+            self._takes, self._gives, self._pairs = takes, gives, _pair_up(takes, gives)
 
-    def _settle_buried(self, t: float) -> None:
+    def _may_be_dealing(self) -> bool:
+        run = [pair.gave for pair in self._pairs]
+        if not run or len(run) > HAND_SIZE or self._tracks.t > max(track.arrived for track in run) + DEALING_S:
+            return False
+        return one_player([track.card.brought_by for track in run]) > 0.5
+
+    def _settle_buried(self, in_hands: Collection[CardTrack]) -> None:
         """A card that was laid exactly on another, with none taken for it, replaced that other."""
         for gave in self._gives[:1]:
-            if t > gave.noticed + self._limits.run_s and gave.on_top and all(p.gave is not gave for p in self.pairs):
-                under = (
-                    story
-                    for story in self._known
-                    if story.central and not story.on_top and story.arrived < gave.arrived
-                )
-                if took := next((story for story in under if dist(story.at, gave.at) < self._limits.overlap), None):
-                    took.central = False
+            alone = gave.on_top and _is_given(gave, in_hands) and all(pair.gave is not gave for pair in self._pairs)
+            if alone and self._tracks.t > gave.noticed + DEALING_S:
+                buried = (k for k in self._tracks.present.values() if k.central and not (k.on_top or k.discard))
+                if took := next((track for track in buried if dist(track.at, gave.at) < OVERLAP), None):
+                    took.discard = True
                     self._settle(Exchange(took, gave))
 
     def _settle(self, pair: Exchange) -> None:
-        self.pairs = [other for other in self.pairs if other is not pair]
-        self.takes = [story for story in self.takes if story is not pair.took]
-        self._gives.remove(pair.gave)
+        self._pairs = [other for other in self._pairs if other is not pair]
+        self._takes = [track for track in self._takes if track is not pair.took]
+        self._gives = [track for track in self._gives if track is not pair.gave]
         pair.gave.central = True
+        self._tracks.changes += 1
         if pair.is_swap:
             self.settled.append(pair)
 
 
-def _pair_up(takes: Sequence[Story], gives: Sequence[Story], limits: Thresholds) -> list[Exchange]:
-    """The best pairs first, with no half used twice."""
-    possible = (Exchange(took, gave) for took, gave in product(takes, gives) if took is not gave)
-    costs = {pair: cost for pair in possible if (cost := _cost(pair, limits)) is not None}
-    chosen: list[Exchange] = []
-    for pair in sorted(costs, key=costs.__getitem__):
-        if not any(pair.took is other.took or pair.gave is other.gave for other in chosen):
-            chosen.append(pair)
-    return chosen
+def _lay_there(track: CardTrack) -> bool:
+    """Rather than being carried over the centre, or held in a fan beside it."""
+    if track.outside:
+        return track.is_let_go and track.brightest > IN_SHADE
+    return track.free_s > 0 or track.held_s > USUAL_GAP_S / 2
 
 
-def _cost(pair: Exchange, limits: Thresholds) -> float | None:
-    if pair.gap_s > limits.longest_swap_s:
-        return None
+def _is_given(track: CardTrack, in_hands: Collection[CardTrack]) -> bool:
+    return _lay_there(track) and track not in in_hands
+
+
+def _pair_up(takes: Sequence[CardTrack], gives: Sequence[CardTrack]) -> list[Exchange]:
+    if not (takes and gives):
+        return []
+    costs = [[_cost(Exchange(took, gave)) for gave in gives] for took in takes]
+    chosen = zip(*linear_sum_assignment(costs), strict=True)
+    return [Exchange(takes[take], gives[give]) for take, give in chosen if costs[take][give] < UNPAIRED]
+
+
+def _cost(pair: Exchange) -> float:
+    if pair.took is pair.gave or pair.gap_s > LONGEST_GAP_S or pair.fit < SAME_PLAYER:
+        return UNPAIRED
     if not pair.is_swap:
         near = dist(pair.took.at, pair.gave.at) < NUDGED
-        if near and pair.took.arrived < pair.gave.arrived and pair.gap_s < limits.swap_gap_s:
-            return pair.gap_s - limits.swap_gap_s if pair.fit > 2 * SAME_PLAYER else None
+        if near and pair.took.arrived < pair.gave.arrived and pair.gap_s < USUAL_GAP_S:
+            return pair.gap_s - UNPAIRED  # one card was nudged, which is likelier than any two swaps
         if pair.gave.outside and not near:
-            return None  # the card was taken into an open hand
-    return pair.gap_s - 1.5 * log(pair.fit / len(Seat)) + 2 * pair.gave.outside if pair.fit > SAME_PLAYER else None
+            return UNPAIRED  # the card was taken into an open hand
+    return pair.gap_s - 1.5 * log(pair.fit / len(Seat)) + 4 * pair.gave.outside
 
 
-def _unfinished(took: Story, round_number: int, limits: Thresholds) -> ev.Swap:
-    seat = _sure_seat(took.taken_by, limits)
-    return ev.Swap(took.last_seen, round_number, seat, took.kind, None, took.last_seen - limits.reach_s)
-
-
-def _sure_seat(odds: SeatOdds, limits: Thresholds) -> Seat | None:
-    return likeliest(odds) if max(odds) >= limits.sure_of_seat else None
+def _swap(round_number: int, odds: SeatOdds, took: CardTrack, gave: CardTrack | None) -> ev.Swap:
+    """A card is taken at some time while it is out of sight, so a long spell under an arm widens the estimate."""
+    hidden_s = min(max(0, (took.gone or 0) - took.last_seen - 2 * REACH_S), USUAL_GAP_S)
+    took_at, gave_at = took.last_seen + hidden_s / 2, gave.arrived if gave else None
+    halves = [took_at] if gave_at is None else [took_at, gave_at]
+    return ev.Swap(
+        t=max(halves) + REACH_S / 2,
+        round=round_number,
+        seat=SEATS[odds.index(max(odds))] if max(odds) >= SURE_OF_SEAT else None,
+        took=took.kind,
+        gave=gave.kind if gave else None,
+        began=min(halves) - REACH_S,
+        spread_s=round(hypot(REACH_SPREAD_S, hidden_s / 3 * (min(halves) == took_at)), 2),
+        took_at=took_at,
+        gave_at=gave_at,
+    )

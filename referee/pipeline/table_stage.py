@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
+from referee.assets import JUDGE_WEIGHTS
 from referee.cards.deck.kinds import Deck
 from referee.cards.detector import Detector
 from referee.game import events as ev
 from referee.game.state import Game
-from referee.judge import Hearing, Judge
+from referee.judge import Hearing, Judge, Model
 from referee.judge.explanation import Explanation
 from referee.media.frames import Frame, Outage
 from referee.pipeline.runtime import Runtime
@@ -23,6 +24,7 @@ NewTableWatcher = Callable[[Table, Detector, Deck | None], TableWatcher]
 TOO_BRIGHT = "The light is too strong for me to read some cards. Draw a curtain, or move them into the shade."
 
 _detector = cache(Detector)  # set-up makes a new stage after every drag
+_weights = cache(partial(Model.read, JUDGE_WEIGHTS))
 
 
 class TableStage:
@@ -40,7 +42,7 @@ class TableStage:
         detector = _detector()
         self._new_watcher = lambda marked: new_watcher(marked, detector, deck)
         self._viewer: Viewer | None = None
-        self._judge, self._game_id = Judge(), self._scorekeeper.game_id
+        self._judge, self._game_id = Judge(_weights()), self._scorekeeper.game_id
         self._blind: Outage | None = None
         self.explained: Explanation | None = None
         self.observers: list[Callable[[Explanation], None]] = []
@@ -59,11 +61,6 @@ class TableStage:
     def steady(self) -> Frame | None:
         return self._viewer.steady if self._viewer else None
 
-    @property
-    def hand_due(self) -> bool:
-        round_ = self._scorekeeper.game.open_round
-        return bool(round_ and (round_.calls or round_.question))
-
     def lose_sight(self, outage: Outage) -> None:
         self._blind = self._blind or outage
         self._status.trouble, self._status.hint = outage.reason, None
@@ -72,18 +69,18 @@ class TableStage:
 
     def see(self, frame: Frame, heard_until: float = math.inf) -> None:
         if self._viewer is None or (self._given is None and self._viewer.marked.picture != frame.size_wh):
-            self._viewer, self._judge = Viewer(frame, self._given, self._new_watcher), Judge()
+            self._viewer, self._judge = Viewer(frame, self._given, self._new_watcher), Judge(_weights())
         if not self._viewer.wants(frame.t):
             self._viewer.pass_over(frame)
             return
-        seen, trouble = self._viewer.see(frame, self.hand_due), self._viewer.check.trouble
+        seen, trouble = self._viewer.see(frame, self._judge.hand_due), self._viewer.check.trouble
         if seen is None:
             self.lose_sight(Outage(frame.t, trouble or ""))
             return
         self._status.trouble = trouble
         self._status.show("glare", TOO_BRIGHT if self._viewer.watcher.is_dazzled else None)
         if self._game_id != self._scorekeeper.game_id or self._scorekeeper.paused:
-            self._judge, self._game_id = Judge(), self._scorekeeper.game_id
+            self._judge, self._game_id = Judge(_weights()), self._scorekeeper.game_id
         self._judge.see(seen)
         if not self._scorekeeper.paused:
             self._decide(frame.t, heard_until)

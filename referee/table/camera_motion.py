@@ -33,7 +33,8 @@ AGREEING_SHARE = 0.25  # players and cards move, so most landmarks may
 FEWEST_MATCHES = 24  # to recognise the scene after a jump
 
 PLAIN_SCENE_WAIT_S = 2.0  # for landmarks to come back, when little else has changed
-SAME_LEVELS, SAME_SHARE = 16, 0.75  # of 255, and of the table: what counts as little
+SAME_LEVELS, SAME_SHARE = 16, 0.6  # of 255, and of the table: what counts as little, when an arm may be over it
+EXPOSURE_SWING = (0.7, 1.4)  # how far a camera dims or brightens its picture by itself as an arm comes in
 
 Landmarks = NDArray[np.float32]
 """(n, 2) of x, y."""
@@ -73,7 +74,9 @@ class CameraMotion:
             move = self._find(in_room, texture, self.move, at_rest=True)
         if move is None and can_be_lost:
             # On a plain cloth the only landmarks may have been cards and hands, which can all go at once.
-            same = self._put_back(np.asarray(cv2.absdiff(grey, self._grey)), self.move) < SAME_LEVELS
+            gain = np.clip((np.median(self._grey) + 1) / (np.median(grey) + 1), *EXPOSURE_SWING)
+            relit = cv2.convertScaleAbs(grey, alpha=float(gain))
+            same = self._put_back(np.asarray(cv2.absdiff(relit, self._grey)), self.move) < SAME_LEVELS
             if same[self._on_table > 0].mean() < SAME_SHARE:
                 return False
             if t < self._renewed_at + RENEW_EVERY_S + PLAIN_SCENE_WAIT_S:

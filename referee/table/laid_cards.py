@@ -8,8 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from referee.judge.observations import Observation, State
-from referee.judge.stories import NAMED, REAL
+from referee.judge.observations import NAMED, Observation, State
 from referee.media.frames import Image
 from referee.table.geometry import Points, Table
 
@@ -39,8 +38,8 @@ class LaidCards:
     def changes(self, seen: Observation, table: Table) -> Iterator[Laid | Gone]:
         """`table` is where the table is in the picture now."""
         for card in seen.cards:
-            let_go = card.touched < REAL or seen.t > card.since + UNDER_FINGERS_S
-            if card.state is State.RESTING and let_go and card.genuine >= REAL and card.id not in self._laid:
+            let_go = card.touched < 0.5 or seen.t > card.since + UNDER_FINGERS_S
+            if card.state is State.RESTING and let_go and card.genuine >= 0.5 and card.id not in self._laid:
                 self._laid.add(card.id)
                 kind = card.kind if card.confidence >= NAMED else None
                 yield Laid(card.since, card.id, table.to_picture(seen.layout.outline(card)), kind)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import combinations
 from statistics import median
@@ -23,6 +23,8 @@ from referee.table.top_view import Region, TopView
 
 UNMEASURED_VIEW_PX = 560  # until a card has been measured, the view is tried at this size and at its own in turn
 SIZES_ALLOWED = (0.55, 1.5)  # of the deck's card length. A held card is nearer the camera, and a tilted one is shorter
+LARGE_CARD_WORTH = (1.15, 1.45), (1, 0.5)  # from those lengths, to the share of its score that an outline keeps
+ZOOMS = (1, 0.88, 1.12)
 OVERLAPPING = 0.72  # card lengths between the middles of two cards
 MIDDLE_MARGIN, PICTURE_MARGIN = 0.35, 0.95  # card lengths round a change: where a card's middle, and its corner, may be
 BESIDE = 4  # times a card, for its neighbours in a row
@@ -124,9 +126,11 @@ class Scanner:
     def _look(self, frame: Frame, region: Region, hand_due: bool, thorough: bool) -> list[Detection]:
         crop = self._grown(region, PICTURE_MARGIN - MIDDLE_MARGIN)
         picture = self._view.crop(frame, crop)
-        boxes = self._find(picture, self.scales(thorough))
+        # The detector errs alike on the same picture, so while a hand is due each look is at a slightly other size.
+        zoom = ZOOMS[self._looks % len(ZOOMS)] if hand_due else 1
+        boxes = self._find(picture, [zoom * scale for scale in self.scales(thorough)])
         if hand_due and self._limits.close_look_px and (card_px := self.card_px):
-            boxes = self._count_closely(picture, boxes, card_px)
+            boxes = self._count_closely(picture, boxes, card_px, zoom)
         return [
             Detection(
                 placed, partial(self._read, self._deck, frame, placed, picture, box, boxes) if self._deck else None
@@ -141,14 +145,14 @@ class Scanner:
             return deck.scores(*self._view.close_up(frame, placed))
         return deck.scores(picture, box, boxes)
 
-    def _count_closely(self, picture: Image, boxes: list[Box], card_px: float) -> list[Box]:
+    def _count_closely(self, picture: Image, boxes: list[Box], card_px: float, zoom: float) -> list[Box]:
         """Cards that overlap are easily miscounted, so each such group is looked at again, enlarged."""
         packed = [box for pair in combinations(boxes, 2) if Box.distance(*pair) < OVERLAPPING * card_px for box in pair]
         for group in _touching(packed, card_px):
             middles = _around([Region(round(box.x), round(box.y), round(box.x), round(box.y)) for box in group])
             inner, crop = self._grown(middles, 0.7), self._grown(middles, 1.3)
             close_up = picture[crop.top : crop.bottom, crop.left : crop.right]
-            found = self._find(close_up, [length_px / card_px for length_px in self._limits.close_look_px])
+            found = self._find(close_up, [zoom * length_px / card_px for length_px in self._limits.close_look_px])
             placed = (box.moved(crop.left, crop.top) for box in found)
             boxes = whole_cards([*(box for box in boxes if not inner.holds(box)), *filter(inner.holds, placed)])
         return boxes
@@ -162,8 +166,10 @@ class Scanner:
 
     def _find(self, picture: Image, scales: Sequence[float]) -> list[Box]:
         card_px, (least, most) = self.card_px, SIZES_ALLOWED
-        boxes = [box for box in self._detector.find_at_scales(picture, scales) if box.score >= self._limits.least_score]
-        return whole_cards([box for box in boxes if not card_px or least < box.length / card_px < most])
+        boxes = self._detector.find_at_scales(picture, scales)
+        if card_px:
+            boxes = [_doubted_if_large(box, card_px) for box in boxes if least < box.length / card_px < most]
+        return whole_cards([box for box in boxes if box.score >= self._limits.least_score])
 
     def _is_credible(self, box: Box) -> bool:
         """Where a patterned cloth meets the picture's straight edge, the detector half sees a card."""
@@ -186,6 +192,11 @@ class Scanner:
         by = round(lengths * (self.card_px or max(width, height) / 10))
         left, top, right, bottom = region
         return Region(max(0, left - by), max(0, top - by), min(width, right + by), min(height, bottom + by))
+
+
+def _doubted_if_large(box: Box, card_px: float) -> Box:
+    """It is more often two cards that touch than one that is held up to the camera."""
+    return replace(box, score=box.score * float(np.interp(box.length / card_px, *LARGE_CARD_WORTH)))
 
 
 def _touching(boxes: list[Box], card_px: float) -> list[list[Box]]:

@@ -74,9 +74,10 @@ class Tracker:
         self._ids = count(1)
         self.tracks: list[Track] = []
 
-    def doubtful(self, t: float) -> list[Box]:
+    def doubtful(self, t: float, hand_due: bool) -> list[Box]:
         """Where another look would tell whether a card has come to rest."""
-        return [track.box for track in self.tracks if not track.home and track.last_seen > t - self._limits.rests_s]
+        since = t - (self._limits.forgotten_s if hand_due else self._limits.rests_s)
+        return [track.box for track in self.tracks if not track.home and track.last_seen > since]
 
     def just_laid(self, t: float) -> list[Box]:
         return [k.box for k in self.tracks if k.state is State.RESTING and k.first_seen > t - self._limits.laying_s]

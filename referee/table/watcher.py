@@ -58,7 +58,9 @@ class TableWatcher:
         surface = self._surface = self._surface or Surface(self.view, sketch)
         surface.see(t, sketch)
         self._arms.see(t, surface)
-        scan = self._scanner.scan(frame, surface, self._tracker.doubtful(t), self._tracker.just_laid(t), hand_due)
+        scan = self._scanner.scan(
+            frame, surface, self._tracker.doubtful(t, hand_due), self._tracker.just_laid(t), hand_due
+        )
         gone = self._tracker.see(t, scan, surface)
 
         self._leaving.extend(
@@ -77,12 +79,20 @@ class TableWatcher:
         self._reported = {
             track: self._report(track, t, colour) for track in tracks if track.home or track.last_seen == t
         }
+        taken = self._taken(t, left_by=t - self.limits.follow_s)
+        cards = (*self._reported.values(), *(card for _, _, card in self._leaving))
+        return Observation(t, self._layout, cards, taken, after_gap, surface.hidden_rows(), self._arms.reach)
+
+    def finish(self, t: float) -> Observation:
+        """The recording has ended, so the cards that were being followed on their way out have gone."""
+        return Observation(t, self._layout, tuple(self._reported.values()), self._taken(t, left_by=t))
+
+    def _taken(self, t: float, left_by: float) -> tuple[GoneCard, ...]:
         taken = []
-        while self._leaving and t >= self._leaving[0][0] + self.limits.follow_s:
+        while self._leaving and self._leaving[0][0] <= left_by:
             left, track, _ = self._leaving.popleft()
             taken.append(GoneCard(track.id, track.last_seen, self._who_took(track, left, t)))
-        cards = (*self._reported.values(), *(card for _, _, card in self._leaving))
-        return Observation(t, self._layout, cards, tuple(taken), after_gap, surface.hidden_rows(), self._arms.reach)
+        return tuple(taken)
 
     @property
     def is_dazzled(self) -> bool:

@@ -42,7 +42,7 @@ def test_a_word_that_nobody_surely_called_is_asked_and_not_stated():
     assert [round_.reading for _, round_ in paths(game)] == EVERY_ENDING
 
 
-@pytest.mark.parametrize("reason", set(Reason))
+@pytest.mark.parametrize("reason", sorted(set(Reason)))
 @pytest.mark.parametrize(
     "answers", [(PLUG,), (PLUG, EVERY_ENDING[1]), (PLUG, EVERY_ENDING[2]), (EVERY_ENDING[9], PLUG)]
 )

@@ -2,18 +2,23 @@
 
 from dataclasses import replace
 from itertools import count
+from math import pi
 
+from referee.assets import JUDGE_WEIGHTS
 from referee.errors import RefereeError
 from referee.game import Call, Game, HouseRules, Seat, actions
 from referee.game import events as ev
-from referee.judge import Hearing, Judge
-from referee.judge.observations import ANY_SEAT, GoneCard, Layout, Observation, SeenCard, State
+from referee.judge import Hearing, Judge, Model
+from referee.judge.observations import ANY_SEAT, GRID, GoneCard, Layout, Observation, SeenCard, State
 
+MODEL = Model.read(JUDGE_WEIGHTS)
 N, E, S, W = Seat
 ON, OFF = Call
 STEP_S = 0.125
 LAYOUT = Layout((10, 10), (0.3, 0.3, 0.7, 0.7), {N: (0.5, 0), E: (1, 0.5), S: (0.5, 1), W: (0, 0.5)})
 PLACES = {N: (0.5, 0.2), E: (0.8, 0.5), S: (0.5, 0.8), W: (0.2, 0.5)}
+FANS = {N: (0.5, 0.14), E: (0.86, 0.5), S: (0.5, 0.86), W: (0.14, 0.5)}
+RESTING_ARMS = ((0.35, 0.12), (0.88, 0.35), (0.65, 0.88), (0.12, 0.65))
 ROW = ["green", "yellow", "pink", "purple"]
 REDS = ["red"] * 4
 
@@ -24,9 +29,9 @@ def arm(seat):
 
 class Table:
     def __init__(self, house=None):
-        self.t, self.judge, self.game = 0.0, Judge(), Game([ev.Agreed(0, ev.Names(), house or HouseRules())])
+        self.t, self.judge, self.game = 0.0, Judge(MODEL), Game([ev.Agreed(0, ev.Names(), house or HouseRules())])
         self.cards, self.row, self.strays = {}, [], []
-        self.heard_until, self.look_back = float("inf"), None
+        self.heard_until, self.hidden = float("inf"), ()
         self._gone, self._ids = [], count(1)
         self.wait(1)
 
@@ -36,16 +41,21 @@ class Table:
             for card in self.cards.values():
                 if card.state is State.MOVING and self.t - card.since >= 0.3:
                     self.cards[card.id] = replace(card, state=State.RESTING)
-            self.judge.see(Observation(self.t, LAYOUT, tuple(self.cards.values()), tuple(self._gone), after_gap))
+            cards, gone = tuple(self.cards.values()), tuple(self._gone)
+            self.judge.see(Observation(self.t, LAYOUT, cards, gone, after_gap, self.hidden, RESTING_ARMS))
             self._gone, after_gap = [], False
-            self.do(self.judge.decide(self.game, Hearing(self.heard_until, self.strays, self.look_back), final))
+            self.do(self.judge.decide(self.game, Hearing(self.heard_until, self.strays), final))
             self.judge.stored()
 
     def do(self, events):
         self.game = self.game.after(events) if events else self.game
 
     def lay(self, kind, at, by=None, **fields):
-        fields = {"confidence": 0.995 if kind else 0, "brought_by": arm(by)} | fields
+        fields = {
+            "confidence": 0.997 if kind else 0,
+            "brought_by": arm(by),
+            "angle": 0 if by in (E, W) else pi / 2,
+        } | fields
         card = SeenCard(next(self._ids), State.MOVING, at, self.t, kind, **fields)
         self.cards[card.id] = card
         return card.id
@@ -65,9 +75,18 @@ class Table:
         (x, y), ids = at or PLACES[seat], []
         for n, kind in enumerate(kinds):
             along = gap * (n - (len(kinds) - 1) / 2)
-            ids.append(self.lay(kind, (x, y + along) if seat in (E, W) else (x + along, y), seat, **fields))
+            in_sight = {"size": (0.7 if n == len(kinds) - 1 else min(0.7, 10 * gap), 1)} | fields
+            ids.append(self.lay(kind, (x, y + along) if seat in (E, W) else (x + along, y), seat, **in_sight))
             self.wait(every_s)
         return ids
+
+    def hold_fan(self, seat, kinds):
+        """As a player holds their cards in play: near the edge, tilted, and in shade."""
+        return self.show(seat, kinds, at=FANS[seat], gap=0.03, touched=1, size=(0.35, 0.72), brightness=0.65)
+
+    def stoop_over(self, seat):
+        x, y = (int(side * GRID) for side in PLACES[seat])
+        self.hidden = tuple(0b11111 << x - 2 if abs(row - y) <= 2 else 0 for row in range(GRID))
 
     def deal(self, kinds=ROW, by=S, every_s=0.5, first=0):
         for n, kind in enumerate(kinds, first):

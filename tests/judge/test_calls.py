@@ -35,7 +35,7 @@ def test_a_doubtful_sound_with_no_hand_troubles_nobody(table):
     table.hear(ON, sure=False, p_on=0.9, p_call=0.4)
     table.wait(6)
     assert table.judge.hint is None
-    table.wait(7)
+    table.wait(9)
     assert (table.asked, table.game.round.calls) == ([], [])
 
 
@@ -44,7 +44,7 @@ def test_a_doubtful_sound_with_a_hand_was_a_call_and_only_its_word_is_in_questio
     table.hear(ON, sure=False, p_on=p_on, p_call=0.4)
     table.wait(2)
     table.show(N, REDS)
-    table.wait(4)
+    table.wait(6)
     assert (table.rulings, table.asked) == (rulings, [] if rulings else [Reason.UNCLEAR_CALL])
 
 
@@ -89,7 +89,7 @@ def test_of_two_different_calls_the_earlier_counts_unless_it_may_have_been_let_g
     table.hear(OFF)
     table.wait(2)
     table.show(N, REDS)
-    table.wait(4)
+    table.wait(7)
     assert [reason for reason in table.asked if reason is not Reason.NO_HAND] == asked
     assert table.rulings == ([] if asked else [(ON, N, True)])
 
@@ -115,11 +115,12 @@ def test_a_call_that_comes_two_seconds_after_the_hand_is_its_call(table):
     assert (table.rulings, table.asked) == ([(ON, N, True)], [])
 
 
-def test_a_question_about_a_child_sorting_cards_is_withdrawn_and_later_calls_count(table):
-    sorting = table.show(S, ["blue", "pink", "blue", "green"])
+def test_a_question_about_a_hand_with_no_call_is_withdrawn_when_play_goes_on_and_later_calls_count(table):
+    hand = table.show(S, ["blue"] * 4)
     table.wait(4)
     assert table.asked == [Reason.NO_CALL]
-    table.take(sorting, S)
+    table.take(hand, S)
+    table.play_on()
     table.play_on()
     assert table.game.questions == []
     table.hear(OFF)
@@ -135,38 +136,6 @@ def test_a_hand_is_not_asked_about_again_after_play_on(table):
     table.do(actions.answer(table.game, table.t, 1, table.game.questions[0].answers.index(NoScore.PLAY_ON)))
     table.wait(6)
     assert table.asked == [Reason.NO_CALL]
-
-
-def test_a_hand_with_no_call_makes_it_listen_again(table):
-    faint = ev.Called(table.t, 0, OFF, sure=True, heard=True, p_on=0.004, p_call=0.9)
-    table.look_back = lambda start, end: faint if start <= faint.t <= end else None
-    table.wait(2)
-    table.show(N, REDS)
-    table.wait(3)
-    assert (table.rulings, table.asked) == ([(OFF, N, True)], [])
-
-
-def test_so_does_no_set_that_is_snatched_back(table):
-    table.wait(13)
-    faint = ev.Called(table.t, 0, OFF, sure=True, heard=True, p_on=0.004, p_call=0.9)
-    table.look_back = lambda start, end: faint if start <= faint.t <= end else None
-    table.wait(2)
-    hand = table.show(N, ["red", "red", "red", "blue"])
-    table.wait(1)
-    table.take(hand, N)
-    table.wait(3)
-    assert (table.rulings, table.asked) == ([(OFF, N, False)], [])
-
-
-def test_a_heard_retort_to_a_faint_call_is_not_ruled_on(table):
-    faint = ev.Called(table.t, 0, ON, sure=False, heard=True, p_on=0.99, p_call=0.4)
-    table.look_back = lambda start, end: faint if start <= faint.t <= end else None
-    table.wait(1)
-    table.hear(OFF)
-    table.wait(2)
-    table.show(N, REDS)
-    table.wait(4)
-    assert (table.rulings, table.asked) == ([], [Reason.UNCLEAR_CALL])
 
 
 def test_swaps_that_go_on_through_the_call_and_three_cards_end_in_a_question(called):

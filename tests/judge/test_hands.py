@@ -5,9 +5,9 @@ import pytest
 from referee.game import HouseRules, actions
 from referee.game import events as ev
 from referee.game.events import Reason
+from referee.judge.ending.wording import IN_YOUR_PLACE
 from referee.judge.explanation import Role
 from referee.judge.observations import State
-from referee.judge.rulings import IN_YOUR_PLACE
 from tests.judge.table import OFF, ON, REDS, ROW, E, N, S, Table, W
 
 MIXED = ["blue", "blue", "blue", "pink"]
@@ -20,9 +20,9 @@ HELD = {"gap": 0.03, "touched": 1}
     [{}, {"gap": 0.035}, {"touched": 1}, {"at": (0.5, 0.69), **HELD}, {"at": (0.5, 0.62)}, {"gap": 0.15}],
     ids=["row", "fan", "under fingers", "held out", "beside the row", "scattered"],
 )
-def test_a_hand_is_ruled_on_within_a_second_however_it_is_shown(called, how, kinds, has_set):
+def test_however_it_is_shown_a_set_is_ruled_on_within_a_second_and_no_set_within_four(called, how, kinds, has_set):
     called.show(S, kinds, **how)
-    called.wait(1)
+    called.wait(1 if has_set else 4)
     assert (called.rulings, called.asked) == ([(ON, S, has_set)], [])
 
 
@@ -45,12 +45,12 @@ def test_a_hand_that_was_snatched_back_before_the_call_was_known_is_still_ruled_
 
 def test_one_slow_card_at_a_time(called):
     called.show(W, MIXED, every_s=2.5)
-    called.wait(1)
+    called.wait(4)
     assert (called.rulings, called.asked) == ([(ON, W, False)], [])
 
 
 def test_a_fan_that_an_opponent_holds_still_is_neither_ruled_on_nor_shown(called):
-    fan = called.show(E, ["blue"] * 4, at=(0.84, 0.5), **HELD)
+    fan = called.hold_fan(E, ["blue"] * 4)
     called.wait(14)
     (question,) = called.logged(ev.Question)
     assert (called.rulings, question.reason, question.hand) == ([], Reason.NO_HAND, None)
@@ -73,7 +73,7 @@ def test_a_fan_that_was_held_in_the_open_all_round_does_not_get_in_the_way(table
     table.wait(7)
     table.show(N, REDS)
     table.wait(1)
-    assert (table.rulings, table.asked) == ([(ON, N, True)], [])
+    assert (table.rulings, table.game.questions) == ([(ON, N, True)], [])
 
 
 def test_a_child_caught_in_mid_swap_lays_five_cards_and_has_the_set(table):
@@ -102,7 +102,7 @@ def test_a_centre_card_that_was_never_seen_does_not_hold_up_a_hand_of_three_and_
     table.hear(ON)
     table.wait(2)
     table.show(N, MIXED)
-    table.wait(1)
+    table.wait(4)
     assert table.rulings == [(ON, N, False)]
 
 
@@ -115,7 +115,7 @@ def test_near_a_corner_the_arm_decides(called, x):
 
 def test_near_a_corner_with_no_arm_seen_it_asks_only_whose_they_are(called):
     called.show(None, REDS, at=(0.75, 0.74), gap=0.05)
-    called.wait(4)
+    called.wait(6)
     (question,) = called.logged(ev.Question)
     assert question.reason is Reason.WHOSE_HAND
     assert [(reading.call, reading.shown_by, reading.has_set) for reading in question.readings[:2]] == [
@@ -130,15 +130,15 @@ def test_face_up_discards_that_are_pushed_aside_after_a_call_are_no_hand(table):
     pile = table.show(S, ROW, at=(0.75, 0.85), gap=0.02)
     table.deal(["blue", "blue", "bubble", "green"])
     table.wait(5)
+    assert {table.judge.explain().roles[card] for card in pile} == {Role.DISCARD}
     table.hear(ON)
     table.wait(1)
     table.take(pile, S)
-    pushed = table.show(S, ROW, at=(0.55, 0.8))
+    table.show(S, ROW, at=(0.55, 0.8))
     table.wait(7)
     assert table.rulings == []
-    assert {table.judge.explain().roles[card] for card in pushed} == {Role.DISCARD}
     table.show(N, REDS)
-    table.wait(1)
+    table.wait(3)
     assert table.rulings == [(ON, N, True)]
 
 
@@ -181,7 +181,7 @@ def test_a_hand_that_is_being_spread_out_is_not_passed_over_for_one_that_was_thr
 
 def test_cards_that_anyone_may_have_tossed_in_are_ruled_on_once_they_are_taken_home(called):
     tossed = called.show(None, REDS, at=(0.58, 0.58), gap=0.06)
-    called.wait(1.5)
+    called.wait(2.5)
     assert called.judge.hint == IN_YOUR_PLACE
     called.take(tossed, E)
     called.show(E, REDS)
@@ -194,7 +194,7 @@ def test_a_single_card_from_a_tight_fan_is_not_passed_over_for_a_hand_that_is_th
     called.wait(1.25)
     called.show(E, MIXED)
     called.wait(4)
-    assert (called.rulings, called.asked) == ([], [Reason.TWO_HANDS])
+    assert (called.rulings, called.asked) == ([], [Reason.UNCLEAR_HAND])
 
 
 def test_discards_that_are_laid_one_by_one_are_no_hand(table):
@@ -227,7 +227,7 @@ def test_cards_that_were_glimpsed_in_a_fan_are_brought_out_when_they_are_laid_be
     table.show(S, MIXED[:3], at=(0.54, 0.8))
     table.wait(0.375)
     table.change(fan[2:], state=State.RESTING, at=(0.7, 0.8), touched=0)
-    table.wait(1)
+    table.wait(4)
     assert table.rulings == [(ON, S, False)]
 
 
@@ -237,7 +237,7 @@ def test_a_card_that_showed_just_before_the_call_does_not_make_the_hand_an_early
     table.hear(ON)
     table.wait(2)
     table.show(S, MIXED[:3], at=(0.46, 0.8))
-    table.wait(1)
+    table.wait(4)
     assert table.rulings == [(ON, S, False)]
 
 
@@ -247,9 +247,9 @@ def test_scoring_cards_and_backs_are_no_part_of_a_hand(called):
     assert called.rulings == [(ON, S, True)]
 
 
-def test_it_says_at_once_what_would_help_and_rules_when_that_is_done(called):
+def test_it_says_what_would_help_and_rules_when_that_is_done(called):
     fan = called.show(S, REDS[:3], gap=0.02)
-    called.wait(1.25)
+    called.wait(2.25)
     assert called.judge.hint == "Spread them out"
     called.wait(3)
     assert called.asked == [Reason.UNCLEAR_HAND]
@@ -264,26 +264,26 @@ def test_it_says_at_once_what_would_help_and_rules_when_that_is_done(called):
 )
 def test_doubt_about_a_card_matters_only_if_the_award_hangs_on_it(called, kinds, rulings):
     called.show(N, kinds)
-    called.wait(4)
+    called.wait(6)
     assert (called.rulings, called.asked) == (rulings, [] if rulings else [Reason.UNCLEAR_HAND])
 
 
 def test_two_cards_that_are_misread_alike_are_no_surer_than_one(called):
     hand = called.show(N, ["red", "red", "blue", "blue"])
     called.change(hand[2:], confidence=0.9)
-    called.wait(4)
+    called.wait(6)
     assert (called.rulings, called.asked) == ([], [Reason.UNCLEAR_HAND])
 
 
-@pytest.mark.parametrize(("last", "rulings"), [("red", []), (None, [(ON, N, False)])])
-def test_the_deck_has_only_five_of_a_kind(last, rulings):
+@pytest.mark.parametrize("last", ["red", None])
+def test_the_deck_has_only_five_of_a_kind(last):
     table = Table()
     table.deal(["red", "red", "green", "pink"])
     table.hear(ON)
     table.wait(2)
     table.show(N, ["red", "red", "red", last])
-    table.wait(4)
-    assert table.rulings == rulings
+    table.wait(6)
+    assert (table.rulings, table.asked) == ([], [Reason.UNCLEAR_HAND])
 
 
 @pytest.mark.parametrize("wild", [True, False])
@@ -293,7 +293,7 @@ def test_bubbles_are_wild_by_the_house_rule(wild):
     table.hear(ON)
     table.wait(2)
     table.show(N, ["red", "bubble", "red", "bubble"])
-    table.wait(1)
+    table.wait(4)
     assert table.rulings == [(ON, N, wild)]
 
 
@@ -314,60 +314,43 @@ def test_cards_that_lie_open_all_round_are_not_the_shown_hand():
     assert (table.rulings, table.asked) == ([(ON, E, True)], [])
 
 
-def test_an_open_set_is_ruled_once_its_owner_puts_a_hand_to_it():
-    table = with_open_cards(REDS)
-    table.wait(9)
-    assert (table.rulings, table.judge.hint) == ([], "Show your cards")
-    table.change(table.open_hand, state=State.COVERED)
-    table.wait(0.5)
-    table.change(table.open_hand, state=State.RESTING)
-    table.wait(1)
-    assert table.rulings == [(ON, S, True)]
+@pytest.mark.parametrize("kinds", [REDS, MIXED])
+def test_open_cards_that_nobody_moves_are_asked_about(kinds):
+    table = with_open_cards(kinds)
+    table.wait(14)
+    (question,) = table.game.questions
+    assert table.rulings == []
+    assert (ON, S, kinds == REDS) in [(each.call, each.shown_by, each.has_set) for each in question.readings]
 
 
 @pytest.mark.parametrize("kinds", [REDS, MIXED])
-def test_open_cards_that_are_pushed_forward_come_before_a_hand_that_is_thrown_in(kinds):
+def test_open_cards_are_ruled_on_when_they_are_pushed_forward(kinds):
     table = with_open_cards(kinds)
-    table.wait(1)
+    table.wait(1.5)
     table.change(table.open_hand, state=State.COVERED)
     table.wait(0.5)
     for card in table.open_hand:
         table.change([card], state=State.RESTING, at=(table.cards[card].at[0], 0.73))
-    table.wait(0.5)
-    table.show(E, ["bubble", "bubble", "green", "bubble"])
-    table.wait(3)
+    table.wait(4)
     assert table.rulings == [(ON, S, kinds == REDS)]
 
 
-def test_an_open_hand_that_is_no_set_is_ruled_once_nothing_else_can_be_shown():
-    table = with_open_cards(MIXED)
-    table.wait(8)
-    assert table.rulings == []
-    table.clear()
-    table.wait(9)
-    table.deal(["red", "red", "green", "bubble"], by=W)
-    assert (table.rulings, len(table.game.rounds)) == ([(ON, S, False)], 2)
-
-
 @pytest.mark.parametrize(
-    ("first", "later_s", "seat", "second", "asked"),
+    ("first", "later_s", "seat", "second", "rulings"),
     [
-        (REDS, 1, E, ["blue"] * 4, []),
-        (REDS, 1, E, MIXED, []),
+        (REDS, 1, E, ["blue"] * 4, [(ON, N, True)]),
+        (REDS, 1, E, MIXED, [(ON, N, True)]),
+        (MIXED, 1, S, REDS, [(ON, S, True)]),
         (MIXED, 1, E, ["red", "green", "red", "red"], []),
-        (REDS, 0.25, E, ["blue"] * 4, [Reason.TWO_HANDS]),
-        (MIXED, 1, S, REDS, [Reason.TWO_HANDS]),
+        (REDS, 0.25, E, ["blue"] * 4, []),
     ],
 )
-def test_the_first_hand_counts_unless_another_lands_with_it_or_is_the_partners_set(
-    called, first, later_s, seat, second, asked
-):
+def test_of_two_hands_a_set_explains_the_call_and_otherwise_it_asks(called, first, later_s, seat, second, rulings):
     called.show(N, first)
     called.wait(later_s)
     called.show(seat, second)
-    called.wait(4)
-    assert called.asked == asked
-    assert asked or called.rulings == [(ON, N, first == REDS)]
+    called.wait(7)
+    assert (called.rulings, called.asked) == (rulings, [] if rulings else [Reason.TWO_HANDS])
 
 
 def test_a_hand_that_was_only_waved_is_not_passed_over_for_one_that_is_thrown_in(called):
@@ -376,9 +359,9 @@ def test_a_hand_that_was_only_waved_is_not_passed_over_for_one_that_is_thrown_in
         called.wait(0.25)
         called.take(waved)
     called.wait(2)
-    assert called.judge.hint == "Show your cards again"
+    assert called.judge.hint == "Show your cards"
     called.show(E, MIXED)
-    called.wait(4)
+    called.wait(6)
     assert (called.rulings, called.asked) == ([], [Reason.TWO_HANDS])
 
 

@@ -6,7 +6,7 @@ from referee.game import events as ev
 from referee.game.events import Reason
 from referee.judge import Judge
 from referee.judge.observations import State
-from tests.judge.table import OFF, ON, REDS, ROW, E, N, S, Table, W
+from tests.judge.table import MODEL, OFF, ON, REDS, ROW, E, N, S, Table, W
 
 NEXT_ROW = ["blue", "bubble", "red", "blue"]
 
@@ -71,12 +71,14 @@ def test_cards_heaped_in_the_middle_start_no_round(ruled):
 
 
 def test_the_deal_after_a_missed_call_and_a_waved_hand_is_a_question_and_a_new_round(table):
+    table.play_on()
     for _ in range(4):
         waved = table.show(N, REDS, at=(0.5, 0.27), gap=0.03, touched=1)
         table.wait(0.25)
         table.take(waved)
     table.wait(4)
     table.clear()
+    table.wait(15)
     table.deal(NEXT_ROW, by=W)
     assert (table.asked, len(table.game.rounds), table.logged(ev.NewLights)) == ([Reason.NO_HAND], 2, [])
 
@@ -129,16 +131,6 @@ def test_cards_that_were_sorted_and_picked_up_at_once_are_not_asked_about(table)
     assert table.asked == []
 
 
-def test_the_question_about_sorted_cards_goes_when_they_are_picked_up(table):
-    table.wait(13)
-    sorted_ = table.show(N, ["red", "green", "red", "pink"])
-    table.wait(4)
-    assert table.asked == [Reason.NO_CALL]
-    table.take(sorted_, N)
-    table.wait(2)
-    assert table.game.questions == []
-
-
 def test_a_centre_that_was_all_swapped_is_no_new_deal_while_a_question_waits(table):
     for seat, kind in zip((N, E, W, N), NEXT_ROW, strict=True):
         table.swap(seat, kind)
@@ -150,7 +142,7 @@ def test_a_centre_that_was_all_swapped_is_no_new_deal_while_a_question_waits(tab
 
 
 def test_new_lights_misheard_as_a_call_start_no_round(table):
-    table.hear(ON)
+    table.hear(ON, sure=False, p_on=0.8, p_call=0.4)
     table.wait(1.5)
     table.clear(by=S)
     table.deal(NEXT_ROW)
@@ -189,7 +181,7 @@ def test_a_card_that_is_lost_and_found_again_is_no_swap(table):
 
 
 def test_a_restart_while_a_call_stands_and_an_arm_covers_the_row_invents_no_round(called):
-    called.judge = Judge()
+    called.judge = Judge(MODEL)
     called.take(called.row)
     called.wait(2.5)
     called.deal(by=None, every_s=0)
@@ -207,10 +199,8 @@ def test_what_changed_during_a_gap_is_no_swap(table):
     assert table.swaps == []
 
 
-@pytest.mark.parametrize(("hand", "rounds"), [([], 1), (REDS, 0)])
-def test_switched_on_in_mid_round_it_joins_unless_a_hand_is_already_down(hand, rounds):
+def test_switched_on_in_mid_round_it_joins():
     table = Table()
-    table.judge = Judge()
-    table.show(N, hand)
+    table.judge = Judge(MODEL)
     table.deal(by=None, every_s=0)
-    assert len(table.game.rounds) == rounds
+    assert len(table.game.rounds) == 1

@@ -117,3 +117,17 @@ def test_the_players_get_the_frames_that_the_cards_pass_over(runtime, scorekeepe
         stage.see(Frame.of(number / 15, picture_at(0)))
         steadied.append((stage.steady.t * 15, stage.explained.seen.t * 15))
     assert steadied == [pytest.approx((number, number - number % 2)) for number in range(8)]
+
+
+def test_a_deal_after_a_disputed_win_is_refereed(runtime, scorekeeper, demo_table, demo_deck):
+    for _ in range(3):
+        scorekeeper.act(lambda game, t: actions.rule_by_hand(game, t, Reading(Call.ON, Seat.NORTH, True)))
+    scorekeeper.act(actions.dispute)
+    stage, dealt = TableStage(runtime, demo_table, demo_deck), picture_at(6)
+    cleared = cv2.rectangle(dealt.copy(), (540, 260), (740, 460), dealt[360, 520].tolist(), -1)
+    for t in np.arange(0, 4, 0.1).tolist():
+        stage.see(Frame.of(t, cleared if t < 2 else dealt))
+    assert [round_.number for round_ in scorekeeper.game.spare_rounds] == [4]
+    scorekeeper.act(lambda game, t: actions.review(game, t, 3, actions.Finding.UPHELD))
+    stage.see(Frame.of(4, dealt))
+    assert (scorekeeper.game_id, len(scorekeeper.game.rounds), scorekeeper.game.playing.number) == (2, 1, 1)

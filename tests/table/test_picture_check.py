@@ -104,3 +104,14 @@ def test_a_steadied_frame_is_freed_as_soon_as_it_is_let_go(scene):
     reference = weakref.ref(steady)
     del steady
     assert reference() is None
+
+
+def test_an_arm_that_takes_the_only_card_off_a_plain_cloth_as_the_exposure_swings_is_no_bump():
+    cloth = np.full((*SIZE_WH[::-1], 3), (60, 110, 50), np.uint8)
+    with_card = cloth.copy()
+    with_card[170:370, 380:580] = cv2.resize(
+        np.random.default_rng(0).integers(0, 255, (14, 14, 3), np.uint8), (200, 200)
+    )
+    with_arm = cv2.line((cloth * 1.3).astype(np.uint8), (300, 540), (480, 260), (150, 170, 220), 150)
+    _, troubles, _ = watch(lambda t: with_card if t < 2.4 else with_arm, seconds=4)
+    assert not troubles

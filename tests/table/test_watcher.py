@@ -15,6 +15,7 @@ from referee.media.frames import Frame
 from referee.store.observations import Moment, read_observations, write_observations
 from referee.table.geometry import EDGE_MIDDLES, Table
 from referee.table.watcher import TableWatcher
+from tests.judge.table import MODEL
 
 WIDTH_PX, FRAME_S = 34, 0.15
 FELT, WOOD, SKIN = (60.0, 100.0, 50.0), (112.0, 142.0, 192.0), (120, 150, 205)
@@ -34,7 +35,7 @@ def deck():
 class Play:
     def __init__(self, detector, deck, colour=FELT):
         self.watcher = TableWatcher(Table.whole_picture((SIDE_PX, SIDE_PX)), detector, deck)
-        self.top, self.judge, self.game = paint.filled((SIDE_PX, SIDE_PX), colour), Judge(), Game()
+        self.top, self.judge, self.game = paint.filled((SIDE_PX, SIDE_PX), colour), Judge(MODEL), Game()
         self.t, self.moments, self.rng = 0.0, [], np.random.default_rng(0)
         self.hold(ROW, 1.5)
 
@@ -126,7 +127,7 @@ def test_saved_observations_give_the_same_ruling_with_no_pixels(play, tmp_path):
     play.call()
     play.hold(ROW + in_front_of_south(*["purple"] * 4) + [("back", 0.27, 0.83, 0)], 1.2)
     write_observations(tmp_path / "seen.jsonl.gz", [Moment(seen, play.watcher.view.table) for seen in play.moments])
-    judge, game, call = Judge(), Game(), play.game.round.calls[0]
+    judge, game, call = Judge(MODEL), Game(), play.game.round.calls[0]
     for moment in read_observations(tmp_path / "seen.jsonl.gz"):
         game = game.after([call]) if moment.t == call.t else game
         judge.see(moment.explained.seen)

@@ -13,13 +13,13 @@ from referee.game.rules import Call
 from referee.hearing.listener import HeardCall, Listener
 from referee.hearing.model import SpeechModel
 from referee.hearing.spectrogram import Samples
+from referee.judge.ending.belief import TIE_S
 from referee.lab.benchmarks.rooms import Room, record, together
 from referee.lab.benchmarks.voices import Cast, Style
 from referee.lab.hearing.speakers import rms
 from referee.media.frames import SAMPLE_RATE_HZ, Sound
 
 ONSET_WITHIN_S = 0.3
-TIE_S = 0.2  # Two words that begin this close together have no order.
 DELAYS_S = (0.1, 0.3, 0.5, 0.8)
 
 _CHUNK = SAMPLE_RATE_HZ // 10  # A microphone delivers about this much at a time.

@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Mapping
-from dataclasses import fields, replace
-from itertools import count
-from typing import TYPE_CHECKING, Annotated, Any
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from referee.assets import JUDGE_WEIGHTS
 from referee.errors import RefereeError
-
-if TYPE_CHECKING:
-    from referee.judge import Thresholds
-    from referee.lab.family.rates import Rates
+from referee.lab.judge.command import ALL_CORES, WorkersOption
 
 FIRST_MEASURING_SEED = 1_000_000
+LEFT_OUT_SHARE = 0.12  # of --rounds: how many more are played to test the habits that were left out
 
 
 def rounds(
@@ -25,89 +22,48 @@ def rounds(
         10_000
     ),
     seed: Annotated[
-        int, typer.Option(min=0, help=f"The first game's. Seeds below {FIRST_MEASURING_SEED:,} are for tuning.")
+        int, typer.Option(min=0, help=f"The first game's. Seeds below {FIRST_MEASURING_SEED:,} are for fitting.")
     ] = FIRST_MEASURING_SEED,
     changes: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="Change a threshold of the judge, or a rate of the family."),
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a rate of the family.")
     ] = None,
+    weights: Annotated[Path, typer.Option(exists=True, dir_okay=False, help="The judge's.")] = JUDGE_WEIGHTS,
+    leave_out: Annotated[bool, typer.Option(help="Also fit the judge without each habit, and test it on that.")] = True,
     misses: Annotated[bool, typer.Option("--misses", help="List each round that was not ruled rightly.")] = False,
     story: Annotated[
         int | None,
         typer.Option(min=0, metavar="ROUND", help="Only tell this round of the seed's game. 0 tells them all."),
     ] = None,
+    workers: WorkersOption = ALL_CORES,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Judge a simulated family, through a simulated camera and microphone that make mistakes."""
+    from referee.judge import Model
+    from referee.lab.family.rates import Rates
+    from referee.lab.family.recording import Recording
     from referee.lab.family.trial import play_game
+    from referee.lab.judge.course import games
+    from referee.lab.judge.report import FEWEST_TO_FIT, in_words, left_out, summarise
 
-    thresholds, rates = _settings(changes or [])
+    model, rates = Model.read(weights), Rates(**_changed(asdict(Rates()), changes or []))
     if story is not None:
-        typer.echo("\n".join(play_game(seed, thresholds, rates).lines(story or None)))
+        typer.echo("\n".join(play_game(Recording(seed, rates), model).lines(story or None)))
         return
-    report = measure(total, seed, thresholds, rates)
+    played = list(games(model, rates, seed, total, workers))
+    report = summarise(played)
+    if leave_out and total >= FEWEST_TO_FIT:
+        report["left_out"] = left_out(played, rates, round(LEFT_OUT_SHARE * total), workers)
     if not misses:
         del report["misses"]
-    typer.echo(json.dumps(report) if as_json else _in_words(report))
+    typer.echo(json.dumps(report) if as_json else in_words(report))
 
 
-def measure(total: int, first_seed: int, thresholds: Thresholds, rates: Rates) -> dict[str, Any]:
-    from referee.lab.family.scoring import Result, details, results
-    from referee.lab.family.trial import play_game
-
-    overall = Counter(dict.fromkeys(Result, 0))
-    by_habit: dict[str, Counter[Result]] = defaultdict(lambda: Counter(dict.fromkeys(Result, 0)))
-    counts: Counter[str] = Counter()
-    misses = []
-    for seed in count(first_seed):
-        trial = play_game(seed, thresholds, rates)
-        counts.update(details(trial.rounds, trial.log))
-        for true, result in results(trial.rounds, trial.log):
-            overall[result] += 1
-            for habit in true.habits:
-                by_habit[habit][result] += 1
-            if result is not Result.RIGHT:
-                misses.append({"seed": seed, "round": true.number, "result": result, "habits": sorted(true.habits)})
-        if overall.total() >= total:
-            break
-    habits = dict(sorted(by_habit.items()))
-    return {"seeds": [first_seed, seed], "overall": overall, "habits": habits, "counts": counts, "misses": misses}
-
-
-def _settings(changes: list[str]) -> tuple[Thresholds, Rates]:
-    from referee.judge import Thresholds
-    from referee.lab.family.rates import Rates
-
-    thresholds, rates = Thresholds(), Rates()
+def _changed(rates: dict[str, float], changes: list[str]) -> dict[str, float]:
     for change in changes:
         name, _, text = change.partition("=")
-        try:
-            value: Any = int(text) if text.isdecimal() else float(text)
-        except ValueError:
-            raise RefereeError(f"--set needs a name and a number, as in heap=0.5, and not {change!r}.") from None
-        if name in (field.name for field in fields(thresholds)):
-            thresholds = replace(thresholds, **{name: value})
-        elif name in (field.name for field in fields(rates)):
-            rates = replace(rates, **{name: value})
-        else:
-            raise RefereeError(f"No threshold of the judge or rate of the family is called {name!r}.")
-    return thresholds, rates
-
-
-def _in_words(report: Mapping[str, Any]) -> str:
-    def row(name: str, results: Counter[str]) -> str:
-        return f"{name:24}{results.total():7}" + "".join(f"{n:7}{n / results.total():8.2%}" for n in results.values())
-
-    return "\n".join(
-        [
-            *(
-                f"{miss['result']:7}--seed {miss['seed']} --story {miss['round']}  {' '.join(miss['habits'])}"
-                for miss in report.get("misses", ())
-            ),
-            "Simulated games, seeds {} to {}".format(*report["seeds"]),
-            f"{'habit':24}{'rounds':>7}" + "".join(f"{result:>15}" for result in report["overall"]),
-            *(row(habit, results) for habit, results in report["habits"].items()),
-            row("all", report["overall"]),
-            ", ".join(f"{name.replace('_', ' ')} {n}" for name, n in report["counts"].items()),
-        ]
-    )
+        if name not in rates:
+            raise RefereeError(f"The family has no rate called {name!r}.")
+        if not (text.replace(".", "", 1).isdecimal() and float(text) <= 1):
+            raise RefereeError(f"--set needs a name and a probability, as in heap=0.5, and not {change!r}.")
+        rates[name] = float(text)
+    return rates

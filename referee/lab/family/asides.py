@@ -1,74 +1,96 @@
-"""What people do during play that is no part of the game."""
+"""What people do at the table that has nothing to do with the game."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from math import inf
 
 from referee.lab.family.people import Activity, Family, Player
+from referee.lab.family.table import Handful, Pose
+
+HEAD_HALF_WIDTH = 1.5
 
 
 def start_asides(family: Family) -> None:
-    for habit in _ASIDES:
-        if family.chance(getattr(family.rates, habit)):
-            family.start(_aside(family, habit), family.rng.uniform(0, 12))
+    rng = family.rng
+    if family.does("sorting"):
+        family.start(_sort(family, after_a_sound=False), rng.uniform(0, 6))
+    if family.does("sorting_after_a_sound"):
+        family.start(_sort(family, after_a_sound=True), rng.uniform(0, 4))
+    if family.does("stray_card"):
+        family.start(_drop_a_card(family), rng.uniform(0, 14))
+    if family.does("stoop"):
+        family.start(stoop(family, family.anyone(), family.near(family.table.middle, 1.5)), rng.uniform(0, 15))
+    if family.does("resting_hand"):
+        family.start(_rest_a_hand(family), rng.uniform(0, 12))
+    if family.does("careless_fan"):
+        family.start(_tip_a_fan(family), rng.uniform(0, 16))
 
 
-def stoop(family: Family, over: complex) -> Activity:
-    player, seconds = family.anyone(), family.rng.uniform(1, 4)
-    family.table.reach(player.seat, family.near(over, 0.8), seconds, half_width=1.5)
-    family.tell(f"{player.seat} stoops over the table for {seconds:.1f} s")
+def fidget(family: Family) -> Activity:
+    """Arms move about in their own places all the time: to point, to cheer, to scratch."""
+    every_s = family.rng.uniform(0.8, 6)
+    while True:
+        yield family.rng.expovariate(1 / every_s)
+        player = family.anyone()
+        spot = player.chair.spot(family.rng.triangular(0.3, 4, 1), family.rng.uniform(-1.5, 3))
+        family.table.reach(player.seat, spot, family.about(0.6, 0.7))
+
+
+def lean(family: Family, player: Player) -> Activity:
+    """From a low camera, this player's head is always over part of their place."""
+    depth = family.rng.uniform(-0.9, 0.4)
+    while True:
+        seconds = family.about(3, 0.6)
+        family.table.reach(player.seat, family.near(player.chair.spot(depth), 0.35), seconds + 0.1, HEAD_HALF_WIDTH)
+        yield seconds
+
+
+def stoop(family: Family, player: Player, over: complex) -> Activity:
+    seconds = family.about(3, 0.5)
+    family.tell(f"{player.seat} stoops over ({over.real:.1f}, {over.imag:.1f}) for {seconds:.1f} s")
+    family.table.reach(player.seat, over, seconds, HEAD_HALF_WIDTH * family.rng.uniform(0.7, 1.2))
     yield seconds
 
 
-def _aside(family: Family, habit: str) -> Activity:
-    """Do it as soon as play allows, unless the round stops first."""
-    round_ = family.round
+def _sort(family: Family, after_a_sound: bool) -> Activity:
+    if after_a_sound:
+        family.shout(None, "a sound that is a little like a call")
+        yield family.rng.uniform(0.8, 4)
     player = family.anyone()
-    while round_.stopped == inf and (player.busy or not family.swapping or not family.row):
-        yield 0.5
-    if round_.stopped == inf:
-        round_.habits.add(habit)
-        yield from _ASIDES[habit](family, player)
-
-
-def _sort(family: Family, player: Player) -> Activity:
-    if player.cards_open:
+    if player.busy or player.has_set or not player.is_holding or family.round.stopped < inf:
         return
-    player.busy = True
-    family.lay_hand(player, player.chair.spot(family.rng.uniform(1.2, 2.3)), family.rng.uniform(0.6, 1))
+    player.busy, spot = True, family.near(player.chair.spot(player.lay_depth - 0.3), 0.3)
+    family.table.reach(player.seat, spot, 0.3)
+    family.lay_hand(player, spot, family.rng.uniform(0.45, 1), Handful(player.seat))
     family.tell(f"{player.seat} sorts", player.faces)
     for _ in range(family.rng.randint(1, 3)):
-        yield family.rng.uniform(0.8, 2.2)
-        family.table.reach(player.seat, family.rng.choice(player.faces).at, 0.6)
-    yield 0.4
+        yield family.about(1.4, 0.6)
+        family.table.reach(player.seat, family.near(spot, 0.6), 0.4)
     family.hold_hand(player)
-    family.tell(f"{player.seat} picks the cards up")
     player.busy = False
 
 
-def _drop_a_card(family: Family, player: Player) -> Activity:
+def _drop_a_card(family: Family) -> Activity:
+    player = family.anyone()
+    spot = player.chair.spot(family.rng.uniform(0.7, 2.7), family.rng.uniform(-3, 3))
+    face = family.table.lay(family.rng.choice(family.pile), spot, family.askew(1, 1), player.seat)
+    family.tell("a stray card falls:", [face])
+    yield family.about(10, 1)
+    family.table.lift(face, player.seat)
+
+
+def _rest_a_hand(family: Family) -> Activity:
+    if family.row:
+        family.table.reach(family.anyone().seat, family.rng.choice(family.row).at, family.about(3))
     yield 0
-    if family.pile:
-        spot = family.free_spot(player.chair.spot(2, family.rng.choice([-2.8, 2.8])), 0.5)
-        family.tell("a card falls:", [family.table.lay(family.pile.pop(), spot, family.askew(1, 1), player.seat)])
 
 
-def _rest_a_hand(family: Family, player: Player) -> Activity:
-    face, seconds = family.rng.choice(family.row), family.rng.uniform(1, 5)
-    family.row.remove(face)
-    player.busy = True
-    family.table.reach(player.seat, face.at, seconds)
-    face.under_still_hand, face.by, face.handled = True, player.seat, family.t + seconds
-    family.tell(f"{player.seat} rests a hand for {seconds:.1f} s on", [face])
-    yield seconds
-    family.row.append(face)
-    player.busy = False
-
-
-_ASIDES: dict[str, Callable[[Family, Player], Activity]] = {
-    "sorting": _sort,
-    "stray_card": _drop_a_card,
-    "resting_hand": _rest_a_hand,
-    "stoop": lambda family, _: stoop(family, family.table.middle),
-}
+def _tip_a_fan(family: Family) -> Activity:
+    player = family.anyone()
+    if player.is_holding and not player.busy:
+        family.tell(f"{player.seat} lets their fan tip flat")
+        family.hold_hand(player, Pose.HELD_FLAT)
+        tipped = player.faces
+        yield family.about(0.9, 0.7)
+        if player.faces is tipped:
+            family.hold_hand(player)

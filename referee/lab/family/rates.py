@@ -1,156 +1,151 @@
-"""How often the simulated family does each thing, and how often its camera and microphone err."""
+"""How often the simulated family does each thing. They are estimates for a lively family with children."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
 from math import inf
 from random import Random
+
+VARIETY = 0.7  # the first shape of the beta distribution of a rate over families: less makes them differ more
 
 
 @dataclass(frozen=True)
 class Rates:
-    """Each is a probability unless its name has a unit. They are estimates for a lively family with children.
-
-    A habit is reported under the name of its rate.
-    """
+    """Each is the mean, over all families, of a probability. A habit is reported under the name of its rate."""
 
     # For each game.
     oblong_table: float = 0.25
-    """Two sit on each long side, and their places are marked."""
-    small_table: float = 0.2
-    """Of the other tables: about 9 card lengths a side, and not 10 to 14."""
-    open_cards: float = 0.1
+    """Two sit on each long side."""
+    ordinary_cards: float = 0.3
+    low_camera: float = 0.12
+    """The heads of one or two players hide part of their places all game."""
+    open_cards: float = 0.05
     """A small child's cards lie face up all game."""
-    open_fan: float = 0.5
-    """One or two players hold their fans where the camera sees into them. The others' are seen in glimpses."""
+    open_fan: float = 0.1
+    """A player holds their fan flat all game, for anyone to see."""
     face_up_discards: float = 0.35
-    scoring_cards: float = 0.5
-    """Plugs and broken bulbs are laid on the table."""
     snacks: float = 0.3
     """Things that look a little like cards stand on the table."""
+    joined_late: float = 0.1
+    """The referee is switched on after the first deal."""
+    overload: float = 0.08
+    """The computer is so slow that only one to four frames a second are looked at."""
+    calls_given: float = 0.12
+    """They come from a file, with their true times."""
+    buttons_only: float = 0.06
 
-    # For each deal.
-    quick_deal: float = 0.12
-    """It follows the gathering within 3 s. Otherwise the shuffle takes 10 to 40 s."""
+    # For each deal, and for new lights.
+    quick_deal: float = 0.25
+    """It follows the gathering within 3 s."""
     leftover: float = 0.04
     """A card of the last round stays in the centre."""
-    slow_row: float = 0.15
-    """A deal or new lights is laid one card at a time, 1 to 2 s apart."""
+    slow_row: float = 0.12
+    new_lights: float = 0.3
     replaced_singly: float = 0.08
-    """Each card of new lights is laid before the next old one is taken."""
+    """Each new card is laid before the next old one is taken."""
+    dealt_on_top: float = 0.07
+    dealt_beside: float = 0.07
+    """The old row is left face up."""
 
     # For each round's play.
-    grab: float = 0.12
-    """All four take a card at "Go"."""
+    long_round: float = 0.05
+    lull: float = 0.15
+    """Nothing is swapped for a long while before the call."""
+    grab: float = 0.1
+    """Several take a card at "Go"."""
     frenzy: float = 0.15
     sprawl: float = 0.2
     """Cards are put back anywhere near the middle."""
-    sorting: float = 0.05
+    sorting: float = 0.06
     """A child lays their cards down face up to sort them."""
-    stray_call: float = 0.04
+    sorting_after_a_sound: float = 0.015
+    stray_call: float = 0.02
     """Nobody takes a call up. They chat, and play on."""
     stray_card: float = 0.04
-    """A card falls face up near a player, and stays there."""
+    """A card falls face up near a player."""
     stoop: float = 0.12
-    """A head hides part of the table, in play or while the hand is shown."""
-    resting_hand: float = 0.12
+    """A head hides part of the table."""
+    resting_hand: float = 0.1
     """A hand lies still on a card of the centre."""
+    careless_fan: float = 0.1
+    """A player lets their fan tip flat for a moment."""
 
     # For each swap.
-    give_first: float = 0.35
-    whim: float = 0.05
-    """A player who wants nothing swaps anyway."""
+    give_first: float = 0.3
     dropped_on_another: float = 0.02
-    mid_swap: float = 0.04
-    """Of swaps that make a set: the call comes while five cards are held, and the odd one is laid first."""
 
     # For each call.
-    mistaken_call: float = 0.28
-    """It is made on a player who has no set."""
+    no_set: float = 0.35
+    second_set: float = 0.05
+    """Somebody else has four of a kind too."""
+    mid_swap: float = 0.015
+    """The call comes while the player who will show holds five cards."""
+    late_swap: float = 0.008
+    """The player who is called on takes the card that they need after the call."""
     tie: float = 0.003
-    counter_call: float = 0.04
+    retort: float = 0.03
     """The other team shouts the other word, clearly later."""
     repeated_call: float = 0.12
-    call_after_hand: float = 0.03
-    swaps_through_call: float = 0.12
-    late_swap: float = 0.04
-    """Of players who are called on while the card they need is in the centre: they take it."""
-    argument: float = 0.12
-    """The hand comes 4 to 12 s after the call, and an opponent may hold an open fan still meanwhile."""
+    swaps_through_call: float = 0.1
+    slap: float = 0.12
+    """The caller puts their own cards down with the shout."""
+    dropped_early: float = 0.025
+    """Somebody else drops their cards before the player who was called on shows."""
+    hand_before_call: float = 0.03
+    """Of sets: it is put down before the call, or with it."""
+    argument: float = 0.1
+    """The hand comes several seconds late."""
     discards_pushed: float = 0.25
     """Of rounds with face-up discards."""
 
-    # For each shown hand. Each way is tried in this order, and the hand that is none of them is laid in a row.
-    waved: float = 0.015
+    # For each hand that is put out. Each way is tried in this order, and a hand that is none of them is a row.
+    waved: float = 0.005
     """It never keeps still."""
-    held_out: float = 0.1
-    snatched_back: float = 0.04
-    """It lies for under a second."""
-    one_by_one: float = 0.08
-    tight_fan: float = 0.05
-    """Some cards are nearly hidden."""
-    fan: float = 0.3
+    turned_outwards: float = 0.07
+    """The fan stays in the player's fingers, where they held it."""
+    held_out: float = 0.07
+    piled: float = 0.06
+    """It is put down as a pile, and spread later."""
+    face_down_first: float = 0.05
+    one_by_one: float = 0.2
+    tight_fan: float = 0.03
+    fan: float = 0.25
     scattered: float = 0.1
 
-    # For each shown hand, whichever way it is shown.
-    in_the_middle: float = 0.14
-    """Beside the centre row, or on it."""
-    near_a_corner: float = 0.07
-    under_fingers: float = 0.12
+    # For each hand that is laid, whichever way.
+    in_the_middle: float = 0.1
+    near_a_corner: float = 0.06
+    before_another: float = 0.01
+    """It is tossed in front of another player."""
+    under_fingers: float = 0.1
+    taken_back: float = 0.07
+    straightened: float = 0.12
+    """Or pushed forward in triumph."""
+    hidden_by_a_head: float = 0.02
     open_cards_pushed: float = 0.7
     """Cards that lay open all round are pushed forward. Otherwise they are only pointed at."""
-    others_throw_in: float = 0.25
+    others_throw_in: float = 0.2
     hint_followed: float = 0.9
+    """The family waits for the referee, and does what the TV asks."""
     heap: float = 0.25
     """The cards are gathered face up in the middle."""
 
-    # The camera, for each card that it could see.
-    missed_card: float = 0.003
-    """It is not found until it is moved."""
-    unsure_kind: float = 0.03
-    """For a whole card. It rises as less of the card shows. An unsure kind is wrong as often as it says."""
-    sure_wrong_kind: float = 0.0002
-    doubted_card: float = 0.03
-    """It is given only 0.5 to 0.95 of being a card at all."""
-    double_outline: float = 0.01
-    carried_card_seen: float = 0.35
-    hand_taken_for_table: float = 0.25
-    """A hand that lies still on a card is not seen, so the card seems gone."""
-    arm_unknown: float = 0.09
-    arm_mistaken: float = 0.03
-    """The odds lean to a neighbour."""
-    convincing_phantom: float = 0.04
-    """Of false cards: it is given over 0.6 of being a card."""
+    # What befalls the camera in a round.
+    gap: float = 0.01
+    restart: float = 0.005
+    glare: float = 0.015
+    """A patch of strong light makes the cards in it hard to name."""
 
-    # The camera, over time.
-    dropouts_per_card_minute: float = 0.4
-    """A lying card is missed for a moment. About one time in four that is long enough to change its id."""
-    dropouts_per_held_card_minute: float = 15
-    phantoms_per_minute: float = 1.5
-    gaps_per_hour: float = 0.6
-    """The table is unseen for 1 to 6 s."""
-    restarts_per_hour: float = 0.3
+    def of_one_family(self, rng: Random) -> dict[str, float]:
+        """Most families seldom do a thing, and a few do it all the time."""
+        means = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: _drawn(mean, rng) for name, mean in means.items()}
 
-    # The microphone, for each call.
-    missed_call: float = 0.05
-    found_looking_back: float = 0.75
-    """Of missed calls."""
-    pressed_late: float = 0.4
-    """Of missed calls: someone presses it 2 to 6 s later."""
-    pressed_too: float = 0.05
-    """Of heard calls."""
-    doubtful_call: float = 0.12
-    """It is given only 0.3 to 0.9 of being a call."""
-    doubtful_word: float = 0.02
-    """The likelier word is given only 0.5 to 0.95, and is wrong as often as that says."""
-    sure_wrong_word: float = 0.001
-    """Someone sees it on the TV and presses the right one, about a second later."""
 
-    # The microphone, when nobody calls.
-    false_calls_per_hour: float = 4
-    new_lights_misheard: float = 0.02
-    convincing_false_call: float = 0.08
-    """Of false calls: it is given over 0.9 of being a call, and not 0.05 to 0.6."""
-    faint_false_calls_per_hour: float = 20
-    """Only looking back finds them, and it gives them under 0.3 of being a call."""
+def _drawn(mean: float, rng: Random) -> float:
+    if mean > 0.5:
+        return 1 - _drawn(1 - mean, rng)
+    return rng.betavariate(VARIETY, VARIETY * (1 - mean) / mean) if mean else 0
 
 
 def wait_s(rng: Random, per_second: float) -> float:

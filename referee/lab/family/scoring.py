@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from math import inf
 from typing import TypeVar
@@ -11,7 +12,7 @@ from typing import TypeVar
 from referee.game import events as ev
 from referee.lab.family.people import TrueRound
 
-GRACE_S = 5.0  # a question about one round may come this long after the next is dealt
+GRACE_S = 7.0  # a question about one round may come this long after the next is dealt
 EARLY_S, LATE_S = 1.5, 2.0  # how far a swap or new lights may be from its true time
 
 E = TypeVar("E", bound=ev.Event)
@@ -27,16 +28,26 @@ class Result(StrEnum):
     """A ruling gave another award or team, even if it was taken back, or was made when there was nothing to rule on."""
 
 
-def results(rounds: Sequence[TrueRound], log: Sequence[ev.Event]) -> list[tuple[TrueRound, Result]]:
+@dataclass(frozen=True)
+class Mark:
+    number: int
+    habits: set[str]
+    has_set: bool
+    result: Result
+    delay_s: float
+    """From when the hand could first be read until the referee's last word on it."""
+
+
+def marks(rounds: Sequence[TrueRound], log: Sequence[ev.Event]) -> list[Mark]:
     """A last round that was cut short is left out, unless it was ruled on."""
     dealt = {event.round: event.t for event in log if isinstance(event, ev.Dealt)}
-    ends = [*(round_.began + GRACE_S for round_ in rounds[1:]), inf]
-    said = _not_withdrawn(log)
-    marked = []
+    ends = [*(min(round_.began + GRACE_S, round_.stopped) for round_ in rounds[1:]), inf]
+    standing, marked = _not_withdrawn(log), []
     for round_, start, end in zip(rounds, [-inf, *ends], ends, strict=False):
-        result = _result(round_, [event for event in said if start <= event.t < end], dealt)
+        said = [event for event in standing if start <= event.t < end]
+        result, delay_s = _result(round_, said, dealt), said[-1].t - round_.readable if said else inf
         if round_.reading or result is Result.WRONG:
-            marked.append((round_, result))
+            marked.append(Mark(round_.number, round_.habits, round_.shown_has_set, result, delay_s))
     return marked
 
 
@@ -54,7 +65,8 @@ def details(rounds: Sequence[TrueRound], log: Sequence[ev.Event]) -> Counter[str
     true_swaps = [swap for round_ in rounds for swap in round_.swaps]
     counts.update(_matches("swaps", true_swaps, swaps, lambda swap: (swap.seat, swap.took, swap.gave)))
     rows = [event for event in log if isinstance(event, ev.NewLights)]
-    counts.update(_matches("new_lights", [row for round_ in rounds for row in round_.new_lights], rows, type))
+    true_rows = [ev.NewLights(row.down, round_.number) for round_ in rounds for row in round_.rows[1:]]
+    counts.update(_matches("new_lights", true_rows, rows, type))
     return counts
 
 

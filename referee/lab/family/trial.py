@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf
 
 from referee.errors import RefereeError
 from referee.game import actions
 from referee.game import events as ev
+from referee.game.rules import HouseRules
 from referee.game.state import Game
-from referee.judge import Hearing, Judge, Thresholds
-from referee.judge.observations import Observation
+from referee.judge import Hearing, Judge, Model
 from referee.lab.family.people import TrueRound
-from referee.lab.family.rates import Rates
 from referee.lab.family.recording import Recording
-from referee.lab.family.scoring import results
+from referee.lab.family.scoring import marks
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Trial:
     def lines(self, round_number: int | None = None) -> list[str]:
         """The true story with the log beside it: all of it, or from one round's deal until the next is under way."""
         rows = [*self.story, *((t, f"        >> {_in_words(event)}") for t, event in self.logged)]
-        marked = results(self.rounds, self.log)
+        marked = marks(self.rounds, self.log)
         if round_number is not None:
             earlier, later = self.rounds[: round_number - 1], self.rounds[round_number:]
             rows = [
@@ -43,20 +43,14 @@ class Trial:
             marked = marked[round_number - 1 : round_number]
         return [
             *(f"{t:7.2f} {text}" for t, text in sorted(rows, key=lambda row: row[0])),
-            *(f"round {true.number}: {result} ({' '.join(sorted(true.habits))})" for true, result in marked),
+            *(f"round {mark.number}: {mark.result} ({' '.join(sorted(mark.habits))})" for mark in marked),
         ]
 
 
-def play_game(
-    seed: int,
-    thresholds: Thresholds | None = None,
-    rates: Rates | None = None,
-    watch: Callable[[Observation, Judge], None] | None = None,
-) -> Trial:
-    """Judge a game until it truly ends, or until the judge has a winner. `watch` is called after each decision."""
-    recording, thresholds = Recording(seed, rates or Rates()), thresholds or Thresholds()
-    family, microphone = recording.family, recording.microphone
-    judge, game = Judge(thresholds), Game()
+def play_game(recording: Recording, model: Model, watch: Callable[[Game], None] = lambda _: None) -> Trial:
+    """Judge a game until it truly ends, or until the judge has a winner. `watch` is told of each change to the game."""
+    family, microphone, judge = recording.family, recording.microphone, Judge(model)
+    game = Game([ev.Agreed(0, ev.Names(), HouseRules(), family.deck)])
     strays: list[ev.Called] = []
     logged: list[tuple[float, ev.Event]] = []
 
@@ -65,26 +59,27 @@ def play_game(
         if events:
             game = game.after(events)
             logged.extend((family.t, event) for event in events)
+            watch(game)
 
-    for moment in recording:
-        if moment.restarted:
-            judge = Judge(thresholds)
-        for call in moment.calls:
+    for step in recording:
+        if step.restarted:
+            judge = Judge(model)
+        for call in step.calls:
             if (events := _entered(game, call)) is None:
                 strays.append(call)
                 family.tell(f"        >> outside a round: {_in_words(call)}")
             else:
                 add(events)
-        judge.see(moment.observation)
-        add(judge.decide(game, Hearing(until=microphone.heard_until, strays=strays, look_back=microphone.look_back)))
+        judge.see(step.observation)
+        add(judge.decide(game, Hearing(microphone.heard_until, strays)))
         judge.stored()
-        family.hint = judge.hint
-        if watch:
-            watch(moment.observation, judge)
-        if game.score.winner:
+        if judge.hint != family.hint and judge.hint:
+            family.tell(f"        >> {judge.hint}")
+        family.hint, family.scored = judge.hint, game.open_round is None
+        if game.over:
             break
     else:
-        add(judge.decide(game, Hearing(until=family.t, strays=strays, look_back=microphone.look_back), final=True))
+        add(judge.decide(game, Hearing(inf, strays), final=True))
     return Trial(family.rounds, family.story, logged)
 
 
@@ -105,5 +100,5 @@ def _in_words(event: ev.Event) -> str:
     return " ".join(
         f"{name}={value:.2f}" if isinstance(value, float) else str(value) if name == "event" else f"{name}={value}"
         for name, value in fields.items()
-        if value not in (None, "", ()) and name != "hand"
+        if value not in (None, "", ()) and name not in ("hand", "why", "spread_s", "took_at", "gave_at")
     )

@@ -5,11 +5,11 @@ import pytest
 from referee.game import Call, Reading, Seat
 from referee.game import events as ev
 from referee.lab.family.people import TrueRound
-from referee.lab.family.scoring import details, results
+from referee.lab.family.scoring import details, marks
 
 TRUE = Reading(Call.ON, Seat.NORTH, has_set=True)
 SWAP = ev.Swap(15, 1, Seat.EAST, "red", "blue", began=14)
-ROUNDS = [TrueRound(1, set(), 10, 30, 40, TRUE, [SWAP]), TrueRound(2, set(), 60, 80, 90, TRUE)]
+ROUNDS = [TrueRound(1, set(), 10, 30, 32, 40, TRUE, swaps=[SWAP]), TrueRound(2, set(), 60, 80, 82, 90, TRUE)]
 DEALT = ev.Dealt(10, 1, Seat.SOUTH)
 
 
@@ -35,7 +35,7 @@ def asked(t):
     ],
 )
 def test_a_round_is_marked_as_the_family_would_meet_it(events, result):
-    assert [result for _, result in results(ROUNDS, [DEALT, *events])] == [result, "silent"]
+    assert [mark.result for mark in marks(ROUNDS, [DEALT, *events])] == [result, "silent"]
 
 
 def test_rounds_and_swaps_that_were_invented_or_lost_are_counted():

@@ -1,0 +1,1 @@
+"""Fits the judge's weights to the games of the simulated family."""
