@@ -26,7 +26,7 @@ def from_a_tired_printer(kind):
     ("hand", "step", "gain", "award"),
     [
         (["purple"] * 4, 0.09, (0.15, 0.3, 0.5), Award.PLUG),
-        (["red", "red", "pink", "red"], 0.06, (0.3, 0.25, 0.2), Award.BROKEN),
+        (["red", "red", "pink", "red"], 0.045, (0.3, 0.25, 0.2), Award.BROKEN),
     ],
 )
 def test_it_is_ruled_in_orange_or_dim_light_with_no_teaching(hand, step, gain, award):
