@@ -38,7 +38,7 @@ from referee.store.games import Origin
 from referee.table.geometry import Table
 
 HANDS_PER_DECK = 10
-FRAME_S, CALL_AT_S, SHOWN_AT_S, GIVE_UP_S = 0.15, 2.0, 2.4, 5.0
+FRAME_S, CALL_AT_S, SHOWN_AT_S, GIVE_UP_S = 0.15, 1.5, 3.3, 5.0
 NOISY_FRAMES = 4  # of each picture, shown in turn
 NEAR_MISSES = (("red", "pink"), ("pink", "purple"), ("purple", "blue"), ("red", "bubble"), ("red", "purple"))
 
