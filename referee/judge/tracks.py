@@ -14,7 +14,7 @@ from referee.judge.odds import logit
 
 LONG_AGO_S = 600.0  # when cards are taken to have come that were there at the first look
 REMEMBER_S = 20.0  # how long a card is remembered after it has gone
-CATCH_UP_S = 1.5  # what the tracker reports this soon after a gap happened during the gap
+CATCH_UP_S = 1.0  # what the tracker reports this soon after a gap happened during the gap
 FAINTEST = 0.3  # something that is less likely to be a card is not followed
 # A held card is tracked as one while it is turned outwards or laid down close by. It has taken a new place once its
 # move, as a share of the first of these, and its brightening, as a share of the second, add up to 1.

@@ -72,19 +72,20 @@ class Tracker:
     def __init__(self, view: TopView, deck: Deck | None, thresholds: TrackingThresholds) -> None:
         self._view, self._deck, self._limits = view, deck, thresholds
         self._ids = count(1)
+        self._looked_at = 0.0
         self.tracks: list[Track] = []
 
     def doubtful(self, t: float, hand_due: bool) -> list[Box]:
         """Where another look would tell whether a card has come to rest."""
-        since = t - (self._limits.forgotten_s if hand_due else self._limits.rests_s)
-        return [track.box for track in self.tracks if not track.home and track.last_seen > since]
+        since = min(self._looked_at, t - (self._limits.forgotten_s if hand_due else self._limits.rests_s))
+        return [track.box for track in self.tracks if not track.home and track.last_seen >= since]
 
     def just_laid(self, t: float) -> list[Box]:
         return [k.box for k in self.tracks if k.state is State.RESTING and k.first_seen > t - self._limits.laying_s]
 
     def see(self, t: float, scan: Scan, surface: Surface) -> list[Track]:
         """Returns the tracks that had rested and have now gone."""
-        unchanged = self._unchanged(scan.found, surface)
+        self._looked_at, unchanged = t, self._unchanged(scan.found, surface)
         found = [seen for seen in scan.found if seen not in unchanged.values()]
         matched = self._match([track for track in self.tracks if track not in unchanged], found)
         unclaimed = (seen for index, seen in enumerate(found) if index not in matched.values())

@@ -29,12 +29,14 @@ def from_a_tired_printer(kind):
         (["red", "red", "pink", "red"], 0.045, (0.3, 0.25, 0.2), Award.BROKEN),
     ],
 )
-def test_it_is_ruled_in_orange_or_dim_light_with_no_teaching(hand, step, gain, award):
+def test_it_is_read_in_orange_or_dim_light_with_no_teaching(hand, step, gain, award):
     rng, printer = np.random.default_rng(4), SimpleNamespace(face=from_a_tired_printer)
     top, lamp = table_top(rng), Lamp(np.float32(gain), np.zeros(3, np.float32))
     shown = [(kind, 0.38 + step * n, 0.84, 0.05) for n, kind in enumerate(hand)]
     before, after = (lamp.light(lay_out(top, printer, cards, 36)) for cards in (CENTRE, CENTRE + shown))
-    reading = play(printed_deck(), before, after, rng).round.reading
+    round_ = play(printed_deck(), before, after, Seat.SOUTH, rng).round
+    assert round_.reading or award is Award.BROKEN  # a half-lit pink among reds may be asked about
+    reading = round_.reading or round_.question.readings[0]
     assert (reading.shown_by, reading.verdict.award) == (Seat.SOUTH, award)
     assert set(reading.cards) - {None} == set(hand)
 

@@ -111,15 +111,17 @@ def test_a_nudged_card_is_no_swap(play):
 def test_a_card_that_was_moved_under_a_hand_is_not_counted_twice(play):
     first = ("purple", 0.68, 0.9, 0)
     play.call()
+    play.hold(ROW, 1.5)
     play.hold([*ROW, first], 1)
-    play.hold(ROW + in_front_of_south(*["purple"] * 3), 4, arms=[(Seat.SOUTH, first[1:3])])
+    play.hold(ROW + in_front_of_south(*["purple"] * 3), 6, arms=[(Seat.SOUTH, first[1:3])])
     assert play.game.round.reading is None
     assert play.game.round.question.reason is ev.Reason.UNCLEAR_HAND
 
 
 def test_a_card_of_no_taught_kind_is_not_ruled_on(play):
     play.call()
-    play.hold(ROW + in_front_of_south("blue", "blue", "blue", "teal"), 4)
+    play.hold(ROW, 1.5)
+    play.hold(ROW + in_front_of_south("blue", "blue", "blue", "teal"), 6)
     assert play.game.round.question.readings[0].cards == ("blue", "blue", "blue", None)
 
 

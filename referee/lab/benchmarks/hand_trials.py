@@ -9,6 +9,7 @@ from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import cv2
 import numpy as np
 
 from referee.cards.deck.kinds import Deck
@@ -35,10 +36,11 @@ from referee.pipeline.runtime import Runtime
 from referee.pipeline.table_stage import TableStage
 from referee.store.folder import Store
 from referee.store.games import Origin
-from referee.table.geometry import Table
+from referee.table.geometry import EDGE_MIDDLES, Table
 
 HANDS_PER_DECK = 10
-FRAME_S, CALL_AT_S, SHOWN_AT_S, GIVE_UP_S = 0.15, 1.5, 3.3, 5.0
+REACH_S, SKIN_BGR = 0.3, (0.45, 0.6, 0.85)  # the colour is a share of the brightest in the picture
+FRAME_S, CALL_AT_S, SHOWN_AT_S, GIVE_UP_S = 0.15, 1.5, 3.3, 6.5
 NOISY_FRAMES = 4  # of each picture, shown in turn
 NEAR_MISSES = (("red", "pink"), ("pink", "purple"), ("purple", "blue"), ("red", "bubble"), ("red", "purple"))
 
@@ -80,7 +82,7 @@ def trials(count: int, seed: int) -> Iterator[Trial]:
             row, shown = _centre(rng), _shown(hand, seat, width_px, rng)
             lamp = (Lamp.sunbeam if trap is Trap.SUNBEAM else Lamp.evening)(rng, shown[1][1:3])
             before, after = (lamp.light(lay_out(top, printed, cards, width_px)) for cards in (row, row + shown))
-            game = play(deck, before, after, rng)
+            game = play(deck, before, after, seat, rng)
             reading = game.round.reading if game.round else None
             right = reading and reading.verdict == verdict(Call.ON, seat, has_set=len(set(hand)) == 1)
             result = Result.RIGHT if right else Result.WRONG if reading else Result.ASKED
@@ -130,9 +132,19 @@ def _shown(hand: tuple[str, ...], seat: Seat, width_px: float, rng: Rng) -> list
     return [(kind, x, y, facing + rng.normal(0, 0.07)) for kind, (x, y) in zip(hand, spots, strict=True)]
 
 
-def play(deck: Deck, before: Image, after: Image, rng: Rng) -> Game:
-    """A round in which "Lights on!" is called, and the table then changes from `before` to `after`."""
-    frames = [cycle([webcam(picture, rng) for _ in range(NOISY_FRAMES)]) for picture in (before, after)]
+def _reached(picture: Image, seat: Seat) -> Image:
+    edge = np.array(EDGE_MIDDLES[seat])
+    shoulder, hand = (np.rint(SIDE_PX * point).astype(int).tolist() for point in (edge, edge + 0.35 * (0.5 - edge)))
+    skin = np.percentile(picture, 99, axis=(0, 1)) * SKIN_BGR
+    return np.asarray(cv2.line(picture.copy(), shoulder, hand, skin.tolist(), SIDE_PX // 9), picture.dtype)
+
+
+def play(deck: Deck, before: Image, after: Image, seat: Seat, rng: Rng) -> Game:
+    """A round in which "Lights on!" is called, and `seat`'s arm then changes the table from `before` to `after`."""
+    frames = [
+        cycle([webcam(picture, rng) for _ in range(NOISY_FRAMES)])
+        for picture in (before, _reached(before, seat), after)
+    ]
     with TemporaryDirectory() as folder, Store(Path(folder)) as store:
         runtime = Runtime(store, Origin.PLAY)
         keeper = runtime.scorekeeper
@@ -141,7 +153,7 @@ def play(deck: Deck, before: Image, after: Image, rng: Rng) -> Game:
         for t in np.arange(0, SHOWN_AT_S + GIVE_UP_S, FRAME_S).tolist():
             if t - FRAME_S < CALL_AT_S <= t:
                 keeper.act(lambda game, _: actions.hear(game, CALL_AT_S, Call.ON))
-            stage.see(Frame.of(t, next(frames[t >= SHOWN_AT_S])))
+            stage.see(Frame.of(t, next(frames[(t >= SHOWN_AT_S - REACH_S) + (t >= SHOWN_AT_S)])))
             if keeper.game.round and keeper.game.round.reading:
                 break
         return keeper.game

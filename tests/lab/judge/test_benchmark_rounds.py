@@ -8,11 +8,11 @@ from referee.lab.judge.report import calibration
 
 
 def test_unseen_rounds_are_reported_overall_and_by_habit_and_mostly_ruled_rightly(capsys):
-    rounds(total=30, changes=["heap=1"], misses=True, workers=1, as_json=True)
+    rounds(total=30, changes=["frenzy=1"], misses=True, workers=1, as_json=True)
     report = json.loads(capsys.readouterr().out)
     played = sum(report["overall"].values())
     assert played >= 30 and report["overall"]["right"] + len(report["misses"]) == played
-    assert sum(report["habits"]["heap"].values()) >= played - 1
+    assert sum(report["habits"]["frenzy"].values()) == played
     assert report["overall"]["right"] > 0.7 * played and report["overall"]["wrong"] <= 1
 
 
@@ -27,9 +27,9 @@ def test_calibration_sets_what_was_said_against_what_was_true():
 
 
 def test_a_story_puts_the_log_beside_the_truth(capsys):
-    rounds(seed=FIRST_MEASURING_SEED, story=1)
+    rounds(seed=FIRST_MEASURING_SEED, story=2)
     told = capsys.readouterr().out
-    assert told.count("ends the round") == 1 and ">> round_started" in told
+    assert told.count("ends the round") == 1 and "round_started round=2" in told
 
 
 @pytest.mark.parametrize("change", ["heap", "heap=often", "heap=2", "heep=1"])

@@ -27,6 +27,7 @@ def test_the_hand_form_follows_a_corrected_word_and_is_cleared_when_nobody_calle
     expect(phone.locator(".hand-form :checked, .hand-picked button")).to_have_count(0)
 
     scorekeeper.act(lambda game, t: actions.call(game, t, Call.ON))
+    expect(phone.get_by_role("button", name="Nobody called")).to_be_visible()
     choose(phone, "Lights on!", "North", "Four of a kind")
     phone.keyboard.press("w")
     expect(phone.locator("[name=call][value=off]")).to_be_checked()
@@ -45,6 +46,7 @@ def test_a_new_calls_hand_goes_to_its_own_round_while_an_undone_one_waits(runtim
     rule(runtime, PLUG_FOR_NORTH)
     scorekeeper.act(actions.deal)
     scorekeeper.act(actions.undo)
+    expect(phone.get_by_text("That result was undone.")).to_be_visible()
     expect(phone.locator("[name=round][value='1']")).to_be_checked()
     phone.keyboard.press("f")
     expect(phone.locator("[name=round][value='2']")).to_be_checked()
