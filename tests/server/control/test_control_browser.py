@@ -21,13 +21,14 @@ def choose(phone, *labels):
 
 def test_the_hand_form_follows_a_corrected_word_and_is_cleared_when_nobody_called(runtime, scorekeeper, phone):
     phone.keyboard.press("o")
+    expect(phone.get_by_role("button", name="It was “off”")).to_be_visible()
     choose(phone, "Lights on!", "East")
     phone.locator(".hand-kinds [data-kind=red]").click()
     phone.get_by_role("button", name="Nobody called").click()
     expect(phone.locator(".hand-form :checked, .hand-picked button")).to_have_count(0)
 
     scorekeeper.act(lambda game, t: actions.call(game, t, Call.ON))
-    expect(phone.get_by_role("button", name="Nobody called")).to_be_visible()
+    expect(phone.get_by_role("button", name="It was “off”")).to_be_visible()
     choose(phone, "Lights on!", "North", "Four of a kind")
     phone.keyboard.press("w")
     expect(phone.locator("[name=call][value=off]")).to_be_checked()
@@ -36,6 +37,7 @@ def test_the_hand_form_follows_a_corrected_word_and_is_cleared_when_nobody_calle
     assert scorekeeper.game.round.reading == Reading(Call.OFF, Seat.NORTH, True)
 
     scorekeeper.act(lambda game, t: actions.call(game, t, Call.ON))
+    expect(phone.get_by_role("button", name="It was “off”")).to_be_visible()
     choose(phone, "West")
     ask(runtime, Reason.NO_HAND, PLUG_FOR_NORTH, NoScore.REPLAY)
     expect(phone.locator(".question")).to_be_visible()
