@@ -18,7 +18,7 @@ from referee.judge.situation import Situation, p_call
 # How likely a new row must be when it is just down, and some seconds later, when swaps will soon have changed it.
 SURE_AT_FIRST, SURE_AT_LAST, SURE_BY_S = 0.9, 0.5, 3.5
 ENDED_UNSEEN = 0.02  # the probability that a round has ended although nothing was seen or heard of it
-LEAST_DEAL = 0.05  # a quick deal can look just like new lights
+LEAST_DEAL = 0.3  # a quick deal can look just like new lights, and one that is missed loses a round unasked
 NOTHING_HAPPENED = 0.2  # a round with no swaps that is less likely to have ended was begun by mistake
 LOOK_EVERY_S, LOOK_FOR_S = 0.5, 5.0  # after each change in the centre
 

@@ -204,3 +204,15 @@ def test_switched_on_in_mid_round_it_joins():
     table.judge = Judge(MODEL)
     table.deal(by=None, every_s=0)
     assert len(table.game.rounds) == 1
+
+
+def test_a_quick_deal_after_a_faint_call_and_a_hand_that_is_no_set_loses_no_round(table):
+    table.hear(ON, sure=False, p_on=0.998, p_call=0.45)
+    table.wait(2.5)
+    table.show(E, ["blue", "blue", "blue", "pink"])
+    table.wait(3)
+    table.take(table.cards, W)
+    table.wait(0.75)
+    table.deal(NEXT_ROW, by=W)
+    assert (len(table.game.rounds), table.logged(ev.NewLights)) == (2, [])
+    assert table.game.rounds[0].question or table.rulings == [(ON, E, False)]
