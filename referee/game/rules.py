@@ -11,6 +11,7 @@ from referee.game.seats import Seat, Team
 HAND_SIZE = 4
 CARDS_OF_A_KIND = 5
 AWARDS_TO_END = 3
+TIE_S = 0.2  # an "on" and an "off" that begin closer than this were called together
 
 BUBBLE = "bubble"
 BACK = "back"

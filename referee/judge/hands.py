@@ -57,8 +57,7 @@ class Hand:
 
     @cached_property
     def began(self) -> float:
-        """When it came out. One card that came first is passed over, as it may have shown in the fan before."""
-        return self.cards[len(self.cards) > 2].arrived
+        return _came_out(self.cards)
 
     @property
     def down(self) -> float:
@@ -150,7 +149,7 @@ class Hands:
         reading = CardReading(group, round_.deck, now.game.house)
         in_centre = Counter(track.kind for track in self._centre.row if track.in_sight)
         described = reading.describe(self._groups, loose, in_centre) | {"centre_lacks": self._centre.lacks}
-        described["age"] = log_seconds(min(now.t - group[-1].noticed, LOOK_AGAIN_S[-1]))
+        described["age"] = _age(group, now.t)
         (p_set,) = self._model.each(Choice.SET, [group], [described])
         if described["deck_too_short"]:  # a card has been misread, here or in the centre
             p_set = min(p_set, 0.5)
@@ -171,7 +170,7 @@ class Hands:
 
     def _describe(self, round_: Round, group: Group, loose: list[CardTrack]) -> list[Features]:
         """For each seat."""
-        t, at, began = self._tracks.t, middle(group), group[len(group) > 2].arrived
+        t, at, began = self._tracks.t, middle(group), _came_out(group)
         before = self._places.usual(began - 8, began - 1.5)
         meanwhile = self._places.most(began - 0.5, began + 0.5)
         depth, nearest = self._tracks.layout.from_edge(self._tracks.layout.on_table(at)), self._places.nearest(at)
@@ -234,6 +233,15 @@ class Hands:
         return source, kinds_in_common(group, list(vanished))
 
 
+def _came_out(group: Group) -> float:
+    """One card that came first is passed over, as it may have shown in the fan before."""
+    return group[len(group) > 2].arrived
+
+
+def _age(group: Group, t: float) -> float:
+    return log_seconds(min(t - group[-1].noticed, LOOK_AGAIN_S[-1]))
+
+
 def _how_it_lies(group: Group, t: float) -> Features:
     cards = [track.card for track in group]
     gaps = [dist(a.at, b.at) for a, b in combinations(group, 2)] or [0]
@@ -255,7 +263,7 @@ def _how_it_lies(group: Group, t: float) -> Features:
         "closest": min(gaps),
         "came_over": log_seconds(group[-1].arrived - group[0].arrived),
         "came_at_once": mean(1 - ramp(group[-1].arrived - track.arrived, 0.3, 1) for track in group),
-        "age": log_seconds(min(t - group[-1].noticed, LOOK_AGAIN_S[-1])),
+        "age": _age(group, t),
         "outside": min(mean(track.outside for track in group), 3),
         "in_centre": mean(not track.outside for track in group),
         "unwatched": mean(track.unwatched for track in group),

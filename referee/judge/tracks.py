@@ -103,7 +103,7 @@ class Tracks:
         if after_gap:
             self.blind_since, self.watching_since = self.t, seen.t
         self.first_look = min(self.first_look, seen.t)
-        self._count_time(seen.t, 0 if after_gap else seen.t - self.t)
+        self._count_time(0 if after_gap else seen.t - self.t)
         rescaled, self.seen = seen.layout.size != self.layout.size, seen
         for card in seen.cards:
             track = self.present.get(card.id)
@@ -122,7 +122,7 @@ class Tracks:
         while self.departed and self.departed[0].last_seen < seen.t - REMEMBER_S:
             self.departed.popleft()
 
-    def _count_time(self, t: float, step_s: float) -> None:
+    def _count_time(self, step_s: float) -> None:
         for track in self.present.values():
             if track.card.state is State.RESTING:
                 if track.card.touched > 0.5:

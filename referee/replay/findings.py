@@ -9,6 +9,7 @@ from itertools import pairwise
 from referee.game import events as ev
 from referee.game.calls import likeliest
 from referee.game.round import Round
+from referee.game.rules import TIE_S
 from referee.game.seats import Seat
 from referee.game.state import Game
 from referee.game.words import call_words
@@ -16,7 +17,6 @@ from referee.replay.clocks import as_filmed
 from referee.replay.secrecy import Clearance
 
 NEAR_CALL_S = 2.0  # a swap that began longer than this before the call is not argued about
-HEARD_APART_S = 0.2  # two shouts that begin closer than this cannot be put in order
 PRESSED_APART_S = 1.0  # a thumb may take this much longer than another to reach its button
 SURE_SPREADS = 2  # an estimate that is this many standard deviations from the call is on its side 98 times in 100
 
@@ -53,7 +53,7 @@ def findings(game: Game, number: int) -> list[Note]:
         if clearance.hands and clearance.shown_by:
             began = clearance.hands[-1].began
             shown = f"{names.player(clearance.shown_by)}'s cards came out"
-            at_once = abs(began - call.t) < HEARD_APART_S
+            at_once = abs(began - call.t) < TIE_S
             notes.append(Note(began, "hand", shown, "with the call" if at_once else _from_call(began - call.t)))
     for swap in _second_takes(round_) if clearance.over else ():
         notes.append(
@@ -72,7 +72,7 @@ def _calls(round_: Round, names: ev.Names) -> Iterator[Note]:
     if second is None:
         who = f"{names.player(first.caller)} called" if first.caller else "The call was"
         yield (Note(first.t, "call", who, said) if first.sure else Note(first.t, "call", "I may have heard", "a call"))
-    elif second.t - first.t < (PRESSED_APART_S if first.pressed or second.pressed else HEARD_APART_S):
+    elif second.t - first.t < (PRESSED_APART_S if first.pressed or second.pressed else TIE_S):
         yield Note(first.t, "call", "Two calls came together:", "too close to tell", close=True)
     elif first.sure and second.sure:
         by_s = second.t - first.t

@@ -17,7 +17,7 @@ from scipy.cluster.hierarchy import fclusterdata
 from referee.game.events import HandSeen, Names
 from referee.game.seats import Seat
 from referee.judge.explanation import Role
-from referee.judge.observations import Layout, SeenCard, State
+from referee.judge.observations import NAMED, Layout, SeenCard, State
 from referee.replay.picture import DrawnTable
 from referee.replay.programme import Placer
 from referee.replay.reel import Reel
@@ -28,7 +28,6 @@ Shape = dict[str, Any]
 Overlay = dict[str, Any]
 
 WORTH_DRAWING = 0.5  # the probability of being a card at all
-SURE = 0.9  # a kind that is less likely than this is written with a question mark
 BY_ARM = 0.5  # a hand is said to have come by a player's arm if the arm alone makes that player this likely
 ONE_CAPTION = 1.6  # card lengths: cards of one role that lie this close share a caption
 
@@ -111,7 +110,7 @@ def _shapes(
 
 
 def _name(card: SeenCard) -> str:
-    return f"{card.kind or ''}{'' if card.kind and card.confidence >= SURE else '?'}"
+    return f"{card.kind or ''}{'' if card.kind and card.confidence >= NAMED else '?'}"
 
 
 def _groups(layout: Layout, cards: Sequence[SeenCard]) -> Iterator[list[SeenCard]]:

@@ -144,8 +144,7 @@ class PublicTable:
         reach = moment.explained.seen.reach[list(Seat).index(seat)] if moment and self.clearance.over else None
         if not (moment and reach):
             return None
-        left, top, right, bottom = moment.explained.seen.layout.centre
-        in_centre = left <= reach[0] <= right and top <= reach[1] <= bottom
+        in_centre = not moment.explained.seen.layout.outside_centre(reach)
         showing = seat is self.clearance.shown_by and ending and ending[0] <= t <= ending[1]
         return reach if in_centre or showing else None
 
@@ -210,7 +209,7 @@ class PublicTable:
 
     def _apart(self, first: SeenCard, second: SeenCard) -> float:
         layout = self._moments[0].explained.seen.layout
-        return math.hypot(*((a - b) * side for a, b, side in zip(first.at, second.at, layout.size, strict=True)))
+        return math.dist(layout.in_lengths(first.at), layout.in_lengths(second.at))
 
 
 def public_row(row: ev.Cards, moments: Sequence[Moment]) -> ev.Cards:

@@ -145,9 +145,6 @@ class Table(BaseModel):
         """The point of the table that is `seat`'s own."""
         return self.places.get(seat, EDGE_MIDDLES[seat])
 
-    def holds_pixel(self, x: float, y: float) -> bool:
-        return bool(self.depth_m(self.to_table((x, y)))[0] >= 0)
-
     def depth_m(self, points: ArrayLike) -> NDArray[np.float64]:
         """How far inside the table's edge `points` are, which is negative beyond it."""
         offsets = np.abs(np.subtract(points, 0.5))

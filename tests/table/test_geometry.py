@@ -30,7 +30,7 @@ def test_an_oblong_table_is_measured_in_metres():
 
 def test_a_round_table_has_no_corners():
     table = Table(picture=(1920, 1080), corners=((500, 100), (1400, 100), (1400, 1000), (500, 1000)), shape="round")
-    assert [table.holds_pixel(*at) for at in [(950, 110), (560, 160)]] == [True, False]
+    assert (table.depth_m(table.to_table([(950, 110), (560, 160)])) >= 0).tolist() == [True, False]
     assert np.linalg.norm(table.outline() - (950, 550), axis=1) == pytest.approx(450, abs=0.1)
 
 

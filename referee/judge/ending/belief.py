@@ -11,7 +11,7 @@ from statistics import NormalDist
 from typing import TypeVar
 
 from referee.game.events import Called, Cards, Reason, Swap
-from referee.game.rules import Call, HouseRules, Verdict, is_set, may_call_on, verdict
+from referee.game.rules import TIE_S, Call, HouseRules, Verdict, is_set, may_call_on, verdict
 from referee.game.seats import Seat
 from referee.judge.ending.features import describe
 from referee.judge.ending.hypotheses import Evidence, Hypothesis, enumerate_endings
@@ -19,8 +19,6 @@ from referee.judge.ledger import hand_before
 from referee.judge.model import Choice, Model
 from referee.judge.scene import Scene
 from referee.judge.situation import p_call, p_word
-
-TIE_S = 0.2  # by the rules, an "on" and an "off" that begin closer than this were called together
 
 K = TypeVar("K", bound=Hashable)
 

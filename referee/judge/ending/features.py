@@ -79,8 +79,8 @@ def describe(hypotheses: Sequence[Hypothesis], evidence: Evidence, scene: Scene)
 
 
 def _missed_call_time(evidence: Evidence) -> float:
-    last_swap = sorted(swap.began for swap in evidence.swaps)[-2:][:1] or [-inf]
-    since = max(last_swap[0], evidence.not_before)
+    last_swap_but_one = min(sorted(swap.began for swap in evidence.swaps)[-2:], default=-inf)
+    since = max(last_swap_but_one, evidence.not_before)
     first_hand = min((hand.began for hand in evidence.hands if hand.p_out > 0.5 and hand.began > since), default=None)
     return (evidence.t - USUAL_ANSWER_S if first_hand is None else first_hand) - USUAL_ANSWER_S
 

@@ -6,7 +6,8 @@ from math import inf
 from typing import NamedTuple
 
 from referee.game.events import Reason
-from referee.judge.ending.belief import TIE_S, Belief
+from referee.game.rules import TIE_S
+from referee.judge.ending.belief import Belief
 from referee.judge.ending.hypotheses import Hypothesis
 
 WRONG_AWARD = 25.0  # at 50, about one plain hand in three that is no set is asked about

@@ -9,11 +9,10 @@ from enum import StrEnum
 
 import numpy as np
 
-from referee.game.rules import Call
+from referee.game.rules import TIE_S, Call
 from referee.hearing.listener import HeardCall, Listener
 from referee.hearing.model import SpeechModel
 from referee.hearing.spectrogram import Samples
-from referee.judge.ending.belief import TIE_S
 from referee.lab.benchmarks.rooms import Room, record, together
 from referee.lab.benchmarks.voices import Cast, Style
 from referee.lab.hearing.speakers import rms
