@@ -13,5 +13,5 @@ DataOption = Annotated[Path | None, typer.Option("--data", metavar="DIR", help="
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 SpeechModelOption = Annotated[
     Path | None,
-    typer.Option(metavar="DIR", help="A folder holding a hearing.onnx of your own training. None is needed."),
+    typer.Option(metavar="DIR", help="A folder with hearing networks of your own. None is needed."),
 ]

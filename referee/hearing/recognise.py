@@ -13,6 +13,7 @@ from scipy.special import expit, logit, softmax
 from referee.game.rules import Call
 from referee.hearing.model import IS_CALL, STEP_S
 
+CALLS_AN_HOUR = 120  # of talk, at which `p_call` is true: a round takes a minute, and people talk for half of it.
 REPORTED_P_CALL = 0.05  # A hand that is shown just afterwards can make a call of a sound as faint as this.
 SURE_P_CALL = 0.5
 SURE_P_WORD = 0.97

@@ -11,10 +11,11 @@ import numpy as np
 from rich.console import Console
 from rich.table import Table
 
+from referee.hearing.recognise import CALLS_AN_HOUR
 from referee.lab.benchmarks.hearing_trials import CallTrial, Order, Outcome, RoomResult, Trial, mark_call
 from referee.lab.benchmarks.rooms import Room
 from referee.lab.benchmarks.voices import Style
-from referee.lab.hearing.calibration import CALLS_AN_HOUR, NEAR_MISSES_AN_HOUR
+from referee.lab.hearing.calibration import NEAR_MISSES_AN_HOUR
 
 _P_CALL_BANDS = (0, 0.05, 0.2, 0.5, 0.8, 0.95, 1)
 _P_WORD_BANDS = (0.5, 0.7, 0.9, 0.97, 0.99, 1)
@@ -86,7 +87,7 @@ def _outcomes(name: str, calls: Sequence[CallTrial]) -> list[Any]:
 
 
 def _shares(marks: Sequence[str], kinds: Iterable[str]) -> list[str]:
-    return [f"{marks.count(kind) / len(marks):.1%}" for kind in kinds]
+    return [f"{marks.count(kind) / len(marks):.2%}" for kind in kinds]
 
 
 def _table(title: str, columns: list[str], rows: Iterable[list[Any]]) -> None:

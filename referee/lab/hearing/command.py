@@ -1,4 +1,4 @@
-"""`referee train hearing`: train the network that hears the calls."""
+"""`referee train hearing`: train a network that hears the calls."""
 
 from __future__ import annotations
 
@@ -11,17 +11,18 @@ import typer
 
 from referee.lab.hearing.options import KokoroVoicesOption, SoundOption, needing_extra
 
-CALIBRATION_SCENES = 4000
+CALIBRATION_SCENES = 6000
 
 
 def hearing(
-    run: Annotated[Path, typer.Option(metavar="DIR", file_okay=False, help="For hearing.onnx.")] = Path("runs/hearing"),
+    run: Annotated[Path, typer.Option(metavar="DIR", file_okay=False, help="For the network.")] = Path("runs/hearing"),
+    large: Annotated[bool, typer.Option("--large", help="Train the network that hears possible calls again.")] = False,
     steps: Annotated[int, typer.Option(min=1, help="Batches of 32 scenes.")] = 10_000,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     sound: SoundOption = None,
     kokoro_voices: KokoroVoicesOption = None,
     start: Annotated[
-        Path | None, typer.Option(metavar="FILE", exists=True, dir_okay=False, help="A hearing.onnx to improve.")
+        Path | None, typer.Option(metavar="FILE", exists=True, dir_okay=False, help="A network to improve.")
     ] = None,
 ) -> None:
     """Retrain Whisper's encoder to hear calls at a noisy table, and calibrate its odds."""
@@ -30,6 +31,7 @@ def hearing(
     with needing_extra("train"):
         import torch
 
+        from referee.hearing.model import Size
         from referee.lab.hearing import weights
         from referee.lab.hearing.corpus import TAKES, speak_corpus
         from referee.lab.hearing.fit import fit
@@ -45,9 +47,10 @@ def hearing(
 
         run.mkdir(parents=True, exist_ok=True)
         torch.manual_seed(seed)
-        network, studio = new_network(weights.read(start) if start else weights.whispers()), Studio(kokoro_voices, seed)
+        size, studio = Size.LARGE if large else Size.SMALL, Studio(kokoro_voices, seed)
+        network = new_network(weights.read(start) if start else weights.whispers(size))
         training, tuning = scenes(Split.TRAINING), scenes(Split.TUNING)
         losses = list(track(fit(network, training, steps), "Training", steps))[-100:]
         held_out = track(islice(tuning, CALIBRATION_SCENES), "Calibrating", CALIBRATION_SCENES)
-        weights.write_calibrated(network, held_out, run / "hearing.onnx")
+        weights.write_calibrated(network, size, held_out, run)
     typer.echo(f"The last loss was {sum(losses) / len(losses):.2f}. To play with it, add `--speech-model {run}`.")

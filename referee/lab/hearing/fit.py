@@ -14,9 +14,9 @@ from referee.hearing.spectrogram import spectrogram
 from referee.lab.hearing.scenes import Scene
 
 BATCH = 32
-ENCODER_RATE, HEAD_RATE = 1.2e-4, 6e-4
-WARM_UP_STEPS = 30
-OUTPUT_WEIGHTS = (1.0, 1.0, 0.3)
+ENCODER_RATE, HEAD_RATE = 1.5e-4, 1e-3
+WARM_UP_STEPS = 100
+OUTPUT_WEIGHTS = (0.7, 1.0, 0.2)
 SMOOTHING = (0.0, 0.002, 0.0)  # This keeps the odds of a word modest for voices unlike any in training.
 
 

@@ -37,7 +37,7 @@ def any_microphone(samples: Samples, rng: np.random.Generator) -> Samples:
         samples = with_automatic_gain(samples, rng)
     if rng.random() < 0.17:
         samples = gated(samples, rng.uniform(0, 0.17), rng)
-    if rng.random() < 0.1:
+    if rng.random() < 0.06:
         samples = coded(samples, rng)
     return samples
 

@@ -14,23 +14,26 @@ import torch
 from onnxruntime.quantization import quantize_dynamic
 from safetensors.torch import load_file
 
-from referee.hearing.model import STEP, WINDOW_STEPS, SpeechModel
+from referee.hearing.model import STEP, WINDOW_STEPS, Network, Size, load_speech_model
 from referee.hearing.spectrogram import spectrogram
 from referee.lab.hearing.calibration import calibration
 from referee.lab.hearing.hub import hub_file
 from referee.lab.hearing.scenes import Scene
 
-WHISPER = "openai/whisper-tiny"
-WHISPER_REVISION = "169d4a4341b33bc18d8881c4b69c2e104e1cc0af"
+WHISPERS = {
+    Size.SMALL: ("openai/whisper-tiny", "169d4a4341b33bc18d8881c4b69c2e104e1cc0af"),
+    Size.LARGE: ("openai/whisper-base", "e37978b90ca9030d5170a5c07aadb050351a65bb"),
+}
 
 
-def whispers() -> Any:
-    return load_file(hub_file(WHISPER, "model.safetensors", WHISPER_REVISION))
+def whispers(size: Size) -> Any:
+    repository, revision = WHISPERS[size]
+    return load_file(hub_file(repository, "model.safetensors", revision))
 
 
 def read(path: Path) -> dict[str, Any]:
-    """The weights in a hearing.onnx. The 8-bit ones have lost their names, and are known by the step that uses them."""
-    SpeechModel(path)  # This refuses a file that is no such network.
+    """The weights in a file. The 8-bit ones have lost their names, and are known by the step that uses them."""
+    Network(path)  # This refuses a file that is no such network.
     graph = onnx.load(path).graph
     stored = {each.name: onnx.numpy_helper.to_array(each) for each in graph.initializer}
     layers = Counter[str]()
@@ -43,11 +46,11 @@ def read(path: Path) -> dict[str, Any]:
     return {name: torch.tensor(values) for name, values in stored.items()}
 
 
-def write_calibrated(network: Any, held_out: Iterable[Scene], target: Path) -> None:
+def write_calibrated(network: Any, size: Size, held_out: Iterable[Scene], folder: Path) -> None:
     """The 8-bit network is measured on `held_out`, and the calibration is folded into its last layer."""
+    target, last = folder / size.file_name, network.head.out
     _write(network, target)
-    last = network.head.out
-    slopes, offsets = (last.bias.new_tensor(each) for each in calibration(SpeechModel(target), held_out))
+    slopes, offsets = (last.bias.new_tensor(each) for each in calibration(load_speech_model(folder), size, held_out))
     with torch.no_grad():
         last.weight *= slopes[:, None, None]
         last.bias.copy_(last.bias * slopes + offsets)

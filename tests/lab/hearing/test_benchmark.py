@@ -67,5 +67,5 @@ def test_the_report_covers_every_condition_and_the_calibration(capsys):
     with ThreadPoolExecutor(1) as pool:
         report(*run_trials(pool, None, cast, calls=2, seed=0))
     printed = capsys.readouterr().out
-    assert re.search(r"quiet\W+2\W+100\.0%", printed)
+    assert re.search(r"quiet\W+2\W+100\.00%", printed)
     assert all(text in printed for text in [*Room, "0.8 s", "foretold", "sure calls: 0 of 12", "CPU"])

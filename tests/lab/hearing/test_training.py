@@ -98,7 +98,9 @@ def test_platts_method_undoes_overconfidence_and_heeds_the_prior():
     rng = np.random.default_rng(0)
     true_log_odds = rng.normal(0, 3, 20_000)
     happened = rng.random(len(true_log_odds)) < expit(true_log_odds)
-    slope, offset = platt(2 * true_log_odds, happened, weights=np.where(happened, 1, 10))
+    slope, offset = platt(
+        np.column_stack([1.4 * true_log_odds, 0.3 * true_log_odds]), happened, weights=np.where(happened, 1, 10)
+    )
     assert (slope, offset) == (pytest.approx(0.5, abs=0.03), pytest.approx(-np.log(10), abs=0.1))
 
 
