@@ -100,7 +100,7 @@ def rounds_wanting_a_hand(game: Game) -> list[int]:
     undone = [question.round for question in game.questions if question.reason is ev.Reason.UNDONE]
     asked = [question.round for question in reversed(game.questions)]
     round_ = game.open_round
-    current = [] if game.over else [round_.number if round_ else len(game.rounds) + 1]
+    current = [] if game.settled else [round_.number if round_ else len(game.rounds) + 1]
     called = current if round_ and round_.calls else []
     expected = current if round_ or not game.score.winner else []
     return list(dict.fromkeys([*called, *undone, *expected, *asked, *current]))
@@ -159,7 +159,7 @@ def round_to_dispute(game: Game, t: float) -> int | None:
     if round_ is None:
         return None
     just_dealt = round_.in_play and not round_.calls and t - round_.began < DISPUTE_LOOKS_BACK_S
-    not_played = round_.in_play and game.over
+    not_played = round_.in_play and game.settled
     return max(round_.number - 1, 1) if just_dealt or not_played else round_.number
 
 
@@ -234,7 +234,7 @@ def _called(game: Game) -> Round:
 
 
 def _next_deal(game: Game, t: float, cards: ev.Cards = (), implied: bool = False) -> ev.Dealt:
-    if game.over:
+    if game.settled:
         raise RefereeError(_GAME_OVER)
     return ev.Dealt(t, len(game.rounds) + 1, game.next_dealer, cards, implied, game.win_in_doubt)
 

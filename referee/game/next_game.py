@@ -29,7 +29,7 @@ def hand_on(game: Game, t: float, next_game_id: int) -> tuple[ev.HandedOn, dict[
             continue
         if isinstance(event, ev.Dealt):
             so_far = Game(copies.values())
-            played_on = so_far.win_in_doubt or so_far.over
+            played_on = so_far.win_in_doubt or so_far.settled
             event = replace(event, dealer=game.rounds[event.round - 1].dealer, played_on=played_on)
         if isinstance(event, ev.RoundEvent) and event.round >= first:
             copies[at] = replace(event, round=event.round - first + 1)

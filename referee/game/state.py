@@ -10,7 +10,7 @@ from referee.game.decks import BOX
 from referee.game.events import NoScore
 from referee.game.round import Round
 from referee.game.rules import Award, HouseRules, Verdict
-from referee.game.score import Correction, count
+from referee.game.score import Correction, Score, count
 from referee.game.seats import Seat, Team
 
 __all__ = ["Game", "Round"]
@@ -75,12 +75,12 @@ class Game:
     @property
     def open_round(self) -> Round | None:
         """The round in which calls, swaps and new lights are recorded. It may have an open question."""
-        return self.round if self.round and self.round.outcome is None and not self.over else None
+        return self.round if self.round and self.round.outcome is None and not self.settled else None
 
     @property
     def playing(self) -> Round | None:
         """The open round, unless it has an open question."""
-        return self.round if self.round and self.round.in_play and not self.over else None
+        return self.round if self.round and self.round.in_play and not self.settled else None
 
     @property
     def dealer(self) -> Seat:
@@ -120,18 +120,18 @@ class Game:
 
     @property
     def settled(self) -> bool:
-        """Whether the game is won, with nothing left to argue about."""
+        """Whether the game is won, with nothing left to argue about. Until then it takes more rounds."""
         return bool(self.score.winner) and not self.in_doubt
 
-    @property
-    def over(self) -> bool:
-        """Whether the game takes no more rounds. While its win is in doubt, it takes spare ones."""
-        return self.settled
+    def score_after(self, number: int) -> Score:
+        """As it stood before the next round was dealt, with the corrections that had been made by then."""
+        corrections = [made for made in self._corrections.values() if made.after_round <= number]
+        return count(self.rounds[:number], corrections, self._capped)[0]
 
     @property
     def playing_on(self) -> bool:
         """Whether the family has dealt again after a win that is still in doubt."""
-        return bool(self.spare_rounds) and not self.over
+        return bool(self.spare_rounds) and not self.settled
 
     @property
     def lost_rounds(self) -> list[int]:

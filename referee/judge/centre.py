@@ -44,7 +44,7 @@ class Centre:
         self.discards: list[CardTrack] = []
         """The cards that made way for this round's new lights."""
         self.dealt_at = self.changed_at = -inf
-        self._most_cards, self._emptied_at = 0, -inf
+        self._most_cards, self.emptied_at = 0, -inf
         self._changes = -1
 
     @property
@@ -59,12 +59,7 @@ class Centre:
     @property
     def was_cleared(self) -> bool:
         """Since it was last dealt."""
-        return self._emptied_at > self.dealt_at
-
-    @property
-    def gathered_at(self) -> float:
-        """When the centre was cleared, or infinity if it is not clear now."""
-        return self._emptied_at if len(self.cards) <= 1 and self.was_cleared else inf
+        return self.emptied_at > self.dealt_at
 
     @property
     def moved_at(self) -> float:
@@ -84,7 +79,7 @@ class Centre:
         left = (track for track in tracks.departed if track.central or not track.outside)
         self.left = sorted({*self.left, *left}, key=lambda track: (track.last_seen, track.card.id))[-REMEMBERED:]
         if cards != self.cards:
-            self._emptied_at = tracks.t if len(cards) <= 1 < len(self.cards) else self._emptied_at
+            self.emptied_at = tracks.t if len(cards) <= 1 < len(self.cards) else self.emptied_at
             self.cards, self.changed_at = cards, tracks.t
             self._most_cards = max(self._most_cards, len(cards))
 
@@ -155,5 +150,5 @@ class Centre:
             "one_sweeper": log(one_player([track.taken_by for track in swept])),
             "like_those_that_left": kinds_in_common(cards, swept),
             "was_emptied": self.was_cleared,
-            "since_emptied": log_seconds(row.began - self._emptied_at),
+            "since_emptied": log_seconds(row.began - self.emptied_at),
         }

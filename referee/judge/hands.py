@@ -31,6 +31,7 @@ FORGET_S = 90.0  # after its cards were last seen
 FLICKER_S = 1.5  # a card that has been out of sight for less is still grouped with its neighbours
 LOOK_AGAIN_S = (0.4, 1.0, 2.5)  # a group that has not changed is weighed again at these ages
 MOVED_WITHIN_S, MOVED_WITHIN = 3.0, 5.0  # seconds and card lengths, for cards that are picked up and laid again
+ILLEGIBLE = 0.8  # what a view of a hand is worth if it cannot be ruled on
 NEGLIGIBLE, MATTERS = 0.004, 0.05  # how likely a group must be to be remembered, and to have the ending weighed again
 
 
@@ -83,7 +84,7 @@ class Hand:
     @cached_property
     def _clarity(self) -> float:
         """The probability that the likeliest seat has put these cards out, and that they are read rightly."""
-        return max(self.owner) * max(self.p_set, 1 - self.p_set)
+        return max(self.owner) * max(self.p_set, 1 - self.p_set) * (1 if self.legible else ILLEGIBLE)
 
 
 class Ownership(NamedTuple):

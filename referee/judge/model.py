@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+from functools import cache
+from itertools import chain
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,8 @@ class Choice(StrEnum):
     """Which player, if any, has put a group of cards out in view as their own."""
     SET = "set"
     """Whether that player has four of a kind."""
+    CLEARING = "clearing"
+    """Whether the centre is being cleared."""
     ROW = "row"
     """Whether the centre has been dealt afresh."""
     DEAL = "deal"
@@ -49,16 +52,20 @@ class Network:
         return np.asarray(rows @ weights["linear"] + second @ weights["last"] + weights["bias"])
 
     def odds(self, described: Sequence[Features]) -> NDArray[np.float64]:
-        scores = self.scores(np.array([self._in_order(self._zeros | features) for features in described], np.float32))
+        scores = self.scores(as_rows(described, self.features))
         return np.asarray(np.exp(scores.clip(-50, 50), dtype=np.float64))
 
-    @cached_property
-    def _zeros(self) -> Features:
-        return dict.fromkeys(self.features, 0)
 
-    @cached_property
-    def _in_order(self) -> itemgetter[Any]:
-        return itemgetter(*self.features)
+def as_rows(described: Sequence[Features], names: tuple[str, ...]) -> Array:
+    """(options, names)."""
+    zeros, in_order = _zeros(names), itemgetter(*names)
+    values = chain.from_iterable([in_order(zeros | features) for features in described])
+    return np.fromiter(values, np.float32, len(described) * len(names)).reshape(len(described), len(names))
+
+
+@cache
+def _zeros(names: tuple[str, ...]) -> Features:
+    return dict.fromkeys(names, 0.0)
 
 
 class Model:

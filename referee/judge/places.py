@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from referee.game.rules import BACK
+from referee.game.rules import BACK, HAND_SIZE
 from referee.judge.observations import Area, Layout, Observation, Point, SeenCard, State
 from referee.judge.odds import SEATS
 
@@ -40,6 +40,8 @@ class Places:
     def __init__(self) -> None:
         self.fronts: list[Point] = []
         """The middle of each seat's place, in card lengths."""
+        self.is_landing = False
+        """Most of a hand is on the move in front of somebody."""
         self._areas: list[Area] = []
         self._layout: Layout | None = None
         self._history = np.zeros((STEPS, len(SEATS), len(Activity._fields)))
@@ -56,6 +58,7 @@ class Places:
             self._history[later % STEPS] = now
         np.maximum(self._history[step % STEPS], now, out=self._history[step % STEPS])
         self._step = step
+        self.is_landing = bool(now[:, Activity._fields.index("moving")].max() >= HAND_SIZE - 1)
 
     def usual(self, start: float, end: float) -> list[Activity]:
         """The mean for each seat."""

@@ -77,7 +77,7 @@ class CardReading:
             "least_attached": logit(min(attached.values())),
             "least_genuine": worst.card.genuine,
             "dimmest": min(1, *(track.card.brightness for track in group)),
-            "least_confidence": logit(min(track.card.confidence for track in group)),
+            "least_confidence": logit(max(0.05, min(track.card.confidence for track in group))),
             "closest": min((dist(a.at, b.at) for a, b in combinations(group, 2)), default=1),
             "came_over": log_seconds(group[-1].arrived - group[0].arrived),
             "held_longest": log_seconds(max(track.held_s for track in group) - min(track.held_s for track in group)),

@@ -18,7 +18,7 @@ from referee.judge.situation import Situation, p_call
 # How likely a new row must be when it is just down, and some seconds later, when swaps will soon have changed it.
 SURE_AT_FIRST, SURE_AT_LAST, SURE_BY_S = 0.9, 0.5, 3.5
 ENDED_UNSEEN = 0.02  # the probability that a round has ended although nothing was seen or heard of it
-LEAST_DEAL = 0.3  # a quick deal can look just like new lights, and one that is missed loses a round unasked
+NEW_LIGHTS = -1.0  # the log odds of a deal under which a row is new lights: a deal that is missed loses a round
 NOTHING_HAPPENED = 0.2  # a round with no swaps that is less likely to have ended was begun by mistake
 LOOK_EVERY_S, LOOK_FOR_S = 0.5, 5.0  # after each change in the centre
 
@@ -51,7 +51,7 @@ class Rounds:
     def rows(self, now: Situation) -> list[ev.Event]:
         self.new_row = new = self.new_row or self._look(now)
         round_ = now.game.open_round
-        if new is None or now.game.over:
+        if new is None or now.game.settled:
             return []
         if round_ is None:
             return self._deal(now, new)
@@ -65,7 +65,7 @@ class Rounds:
             return []
         closing = self._ending.close(now, round_, new.row.began)
         after = replace(now, game=now.game.after(closing))
-        return closing if after.game.over else [*closing, *self._deal(after, new)]
+        return closing if after.game.settled else [*closing, *self._deal(after, new)]
 
     def _look(self, now: Situation) -> NewRow | None:
         centre, round_ = self._scene.centre, now.game.open_round
@@ -84,19 +84,19 @@ class Rounds:
         if p_row < needed and not self._is_played_on(now, row):
             return None
         (p_deal,) = self._model.each(Choice.DEAL, [row], [table])
-        new_round = (
-            round_ is None or logit(max(p_deal, LEAST_DEAL)) + logit(max(self._ending.most_ended, ENDED_UNSEEN)) > 0
-        )
+        new_round = round_ is None or logit(p_deal) + logit(max(self._ending.most_ended, ENDED_UNSEEN)) > NEW_LIGHTS
         self._scene.swaps.forget(row.down)
+        self._scene.clearing.end()
         return NewRow(row, centre.adopt(row, new_round), new_round)
 
     def _is_played_on(self, now: Situation, row: Row) -> bool:
         """Whether a call or swaps show that a round is under way, although its deal was missed."""
         cleared = self._scene.centre.was_cleared or not now.game.rounds
-        if now.game.open_round or not cleared or len(row.cards) < 2:
+        if now.game.open_round or not cleared or len(row.cards) < 2 or row.began < self._open_at:
             return False
         called = any(call.sure and row.down < call.t <= now.t for call in now.hearing.strays)
-        return called or sum(swap.began > row.began and swap.seat is not None for swap in self._swaps_between) > 1
+        swaps = sum(swap.began > row.began and swap.seat is not None for swap in self._swaps_between)
+        return called or (swaps > 1 and not self._scene.clearing.is_suspected)
 
     def _describe_table(self, row: Row) -> Features:
         """Players keep their cards through new lights, and give them up for a deal."""
@@ -106,6 +106,7 @@ class Rounds:
         in_hands = {track: hand.p_out for hand in scene.hands.all for track in hand.cards}
         during, before = scene.places.usual(row.began - 2, row.down), scene.places.usual(row.began - 25, row.began - 10)
         return {
+            "cleared_for": log_seconds(max(0, row.began - scene.clearing.began)),
             "a_hand": max(in_hands.get(track, 0) for track in row.cards),
             "lying_outside": min(len(lying), 2 * HAND_SIZE),
             "lay_outside_before": min(sum(track.arrived < row.began for track in lying), 2 * HAND_SIZE),

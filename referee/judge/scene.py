@@ -6,6 +6,7 @@ from referee.game.events import Cards, Swap
 from referee.game.rules import NEVER_IN_A_HAND
 from referee.game.state import Round
 from referee.judge.centre import Centre
+from referee.judge.clearing import Clearing
 from referee.judge.explanation import Role
 from referee.judge.hands import Hand, Hands
 from referee.judge.model import Model
@@ -23,7 +24,8 @@ class Scene:
         self.tracks, self.places = Tracks(), Places()
         self.centre = Centre(self.tracks)
         self.hands = Hands(self.tracks, self.places, self.centre, model)
-        self.swaps = Swaps(self.tracks)
+        self.clearing = Clearing(self.tracks, self.places, self.centre, model)
+        self.swaps = Swaps(self.tracks, self.clearing)
 
     @property
     def row(self) -> Cards:
@@ -35,6 +37,7 @@ class Scene:
         self.tracks.see(observation)
         self.places.see(observation)
         self.centre.update()
+        self.clearing.update()
 
     def update(self, now: Situation, read_hands: bool) -> None:
         if read_hands and now.game.round:

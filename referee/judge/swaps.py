@@ -12,6 +12,7 @@ from referee.game import events as ev
 from referee.game.rules import HAND_SIZE
 from referee.game.seats import Seat
 from referee.judge.centre import OVERLAP, SPRAWL
+from referee.judge.clearing import Clearing
 from referee.judge.observations import SeatOdds
 from referee.judge.odds import SEATS, combined, one_player
 from referee.judge.places import IN_SHADE
@@ -21,6 +22,7 @@ REACH_S, REACH_SPREAD_S = 0.5, 0.25  # from a player's first movement until thei
 USUAL_GAP_S = 1.6  # between a swap's two halves
 LONGEST_GAP_S = 10.0  # a child may take a card and think, but a half that waits longer was a misreading
 DEALING_S = 3.0  # a player who acts again within this long may be dealing new lights one card at a time
+CLEARED_EARLY_S = 0.5  # the first cards of a clearing go before there is any sign of it
 SAME_PLAYER = 0.3  # two halves are not paired if one player explains them less well than this
 NUDGED = 1.5  # card lengths
 SURE_OF_SEAT = 0.8  # a swap is logged with no seat below this
@@ -50,8 +52,8 @@ class Exchange:
 
 
 class Swaps:
-    def __init__(self, tracks: Tracks) -> None:
-        self._tracks = tracks
+    def __init__(self, tracks: Tracks, clearing: Clearing) -> None:
+        self._tracks, self._clearing = tracks, clearing
         self._takes: list[CardTrack] = []
         self._gives: list[CardTrack] = []
         """Like `_takes`, halves that are not yet part of a settled swap."""
@@ -63,26 +65,20 @@ class Swaps:
         self._changes = -1
 
     def update(self, in_hands: Collection[CardTrack]) -> None:
-        t, takes, gives = self._tracks.t, self._takes, self._gives
-        if self._changes != self._tracks.changes:
-            self._changes, present = self._tracks.changes, self._tracks.present.values()
-            left = [track for track in self._tracks.departed if track in self._known]
-            takes = takes + [k for k in left if k.central or (_lay_there(k) and (not k.outside or k in gives))]
-            gives = gives + [track for track in present if track not in self._known and track.outside < SPRAWL]
-            self._known = set(present)
-            gives = [track for track in gives if track.gone is None or _lay_there(track)]
+        t = self._tracks.t
+        takes, gives = (self._takes, self._gives) if self._changes == self._tracks.changes else self._new_halves()
+        gives = [track for track in gives if track.gone is None or not self._is_cleared(track.arrived)]
         self._keep(
-            [k for k in takes if k.last_seen > t - LONGEST_GAP_S and not (k.unwatched or k.discard or k in in_hands)],
+            [k for k in takes if k.last_seen > t - LONGEST_GAP_S and not (k.discard or k in in_hands)],
             [k for k in gives if k.arrived > t - LONGEST_GAP_S and not (k.unwatched or k.central)],
         )
-        if self._gives and not self._may_be_dealing():
+        if self._gives and not (self._may_be_dealing() or self._may_be_clearing()):
             for pair in self._pairs:
                 # A doubtful pair waits, in case a better partner for either half is still to come.
                 likely = pair.gap_s <= USUAL_GAP_S and pair.fit > 2
                 due = max(pair.took.gone or 0, pair.gave.noticed) + USUAL_GAP_S * (1 if likely else 2)
-                if t >= due and _is_given(pair.gave, in_hands):
+                if t >= due and self._stands(pair, in_hands):
                     self._settle(pair)
-            self._settle_buried(in_hands)
 
     def forget(self, until: float) -> None:
         """What came or went by then was no swap."""
@@ -90,8 +86,9 @@ class Swaps:
 
     def unsettled(self, round_number: int, in_hands: Collection[CardTrack]) -> list[ev.Swap]:
         """The swaps as they stand, with each card that was taken and has had nothing given for it."""
-        pairs = [pair for pair in self._pairs if _is_given(pair.gave, in_hands)]
-        alone = [track for track in self._takes if track.central and all(pair.took is not track for pair in pairs)]
+        pairs = [pair for pair in self._pairs if self._stands(pair, in_hands)]
+        alone = [k for k in self._takes if k.gone and k.central and all(pair.took is not k for pair in pairs)]
+        alone = [track for track in alone if not self._is_cleared(track.last_seen)]
         swept = len(alone) >= HAND_SIZE - 1
         return [
             *(pair.logged(round_number) for pair in pairs if pair.is_swap),
@@ -102,13 +99,37 @@ class Swaps:
         """The round is ending, so every pair that fits is a swap."""
         before = len(self.settled)
         for pair in self._pairs:
-            if _is_given(pair.gave, in_hands):
+            if self._stands(pair, in_hands):
                 self._settle(pair)
         return self.settled[before:]
+
+    def _new_halves(self) -> tuple[list[CardTrack], list[CardTrack]]:
+        """The takes and the gives, with those that the latest change to the tracks has brought."""
+        self._changes, present = self._tracks.changes, self._tracks.present.values()
+        left = [track for track in self._tracks.departed if track in self._known]
+        takes = [track for track in self._takes if track.gone is not None and track not in left]
+        watched = (track for track in left if not track.unwatched)
+        takes += [k for k in watched if k.central or (_lay_there(k) and (not k.outside or k in self._gives))]
+        gives = self._gives + [track for track in present if track not in self._known and track.outside < SPRAWL]
+        gives = [track for track in gives if track.gone is None or _lay_there(track)]
+        self._known = set(present)
+        # The place of a card is never seen bare if another is put straight into it.
+        takes += [k for k in present if k.central and not k.in_sight and any(_replaced(k, gave) for gave in gives)]
+        return takes, gives
 
     def _keep(self, takes: list[CardTrack], gives: list[CardTrack]) -> None:
         if (takes, gives) != (self._takes, self._gives):
             self._takes, self._gives, self._pairs = takes, gives, _pair_up(takes, gives)
+
+    def _stands(self, pair: Exchange, in_hands: Collection[CardTrack]) -> bool:
+        return _lay_there(pair.gave) and pair.gave not in in_hands and not self._is_cleared(pair.took.last_seen)
+
+    def _is_cleared(self, t: float) -> bool:
+        """Whether what a card did at `t` is part of a clearing that is going on."""
+        return self._clearing.is_sure and t > self._clearing.began - CLEARED_EARLY_S
+
+    def _may_be_clearing(self) -> bool:
+        return self._clearing.is_suspected and not self._clearing.is_sure
 
     def _may_be_dealing(self) -> bool:
         run = [pair.gave for pair in self._pairs]
@@ -116,21 +137,11 @@ class Swaps:
             return False
         return one_player([track.card.brought_by for track in run]) > 0.5
 
-    def _settle_buried(self, in_hands: Collection[CardTrack]) -> None:
-        """A card that was laid exactly on another, with none taken for it, replaced that other."""
-        for gave in self._gives[:1]:
-            alone = gave.on_top and _is_given(gave, in_hands) and all(pair.gave is not gave for pair in self._pairs)
-            if alone and self._tracks.t > gave.noticed + DEALING_S:
-                buried = (k for k in self._tracks.present.values() if k.central and not (k.on_top or k.discard))
-                if took := next((track for track in buried if dist(track.at, gave.at) < OVERLAP), None):
-                    took.discard = True
-                    self._settle(Exchange(took, gave))
-
     def _settle(self, pair: Exchange) -> None:
         self._pairs = [other for other in self._pairs if other is not pair]
         self._takes = [track for track in self._takes if track is not pair.took]
         self._gives = [track for track in self._gives if track is not pair.gave]
-        pair.gave.central = True
+        pair.gave.central, pair.took.discard = True, pair.took.gone is None
         self._tracks.changes += 1
         if pair.is_swap:
             self.settled.append(pair)
@@ -143,8 +154,8 @@ def _lay_there(track: CardTrack) -> bool:
     return track.free_s > 0 or track.held_s > USUAL_GAP_S / 2
 
 
-def _is_given(track: CardTrack, in_hands: Collection[CardTrack]) -> bool:
-    return _lay_there(track) and track not in in_hands
+def _replaced(took: CardTrack, gave: CardTrack) -> bool:
+    return dist(took.at, gave.at) < OVERLAP and took.last_seen < gave.noticed
 
 
 def _pair_up(takes: Sequence[CardTrack], gives: Sequence[CardTrack]) -> list[Exchange]:
@@ -157,6 +168,8 @@ def _pair_up(takes: Sequence[CardTrack], gives: Sequence[CardTrack]) -> list[Exc
 
 def _cost(pair: Exchange) -> float:
     if pair.took is pair.gave or pair.gap_s > LONGEST_GAP_S or pair.fit < SAME_PLAYER:
+        return UNPAIRED
+    if pair.took.gone is None and not _replaced(pair.took, pair.gave):
         return UNPAIRED
     if not pair.is_swap:
         near = dist(pair.took.at, pair.gave.at) < NUDGED

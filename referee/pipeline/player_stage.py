@@ -54,7 +54,7 @@ class PlayerStage:
     def _record(self, gestures: list[SeenGesture]) -> None:
         for seen in gestures:
             game_id, game = self._scorekeeper.game_id, self._scorekeeper.game
-            if game.round and seen.seat and not game.over and not self._scorekeeper.paused:
+            if game.round and seen.seat and not game.settled and not self._scorekeeper.paused:
                 # The picture is stored first and apart, so that a ruling never waits for two commits.
                 thumbnail = self._games.keep_thumbnail(game_id, seen.thumbnail)
                 event = ev.Gesture(

@@ -19,7 +19,6 @@ from referee.game.calls import likeliest
 from referee.game.events import Names, Reading
 from referee.game.round import Round
 from referee.game.rules import Award, Call
-from referee.game.score import Score, tally
 from referee.game.seats import Team
 from referee.game.signals import likeliest_signal
 from referee.game.state import Game
@@ -95,13 +94,13 @@ def _call(store: Store, game_id: int, game: Game, names: Names, round_: Round, r
     start, end = stretch_of(game, number, round_.began)
     clip = clip_of(store.clips.of_round(game_id, number), start, end)
     if not (clip and (round_.calls or clearance.hands) and store.clips.path(clip).is_file()):
-        return _still(art.Slide().score(names, _score_after(game, number)).write(ruled, WHOLE_BOX), RESULT_S)
+        return _still(art.Slide().score(names, game.score_after(number)).write(ruled, WHOLE_BOX), RESULT_S)
     reel, held = Reel.of_clip(store.clips, clip).between(start, end), round(RULING_S * CLIP_RATE_HZ)
     called = likeliest(round_.calls)[0].t if round_.calls else start
 
     def pictures() -> Iterator[Image]:
         waiting, calling, decided = (
-            art.Slide().score(names, _score_after(game, after)).write(lines, WORDS_BOX).image()
+            art.Slide().score(names, game.score_after(after)).write(lines, WORDS_BOX).image()
             for after, lines in ((number - 1, [heading]), (number - 1, [heading, shout]), (number, ruled))
         )
         for index, picture in enumerate(_footage(reel, game, round_, clearance)):
@@ -140,10 +139,6 @@ def _result(game: Game, names: Names) -> list[art.Line]:
     if not (game.settled and (winner := game.score.winner)):
         return [("To be continued…", 80, art.TEXT)]
     return [("The winners!", 56, art.TEXT), (names.team(winner), 120, art.TEAM_COLOURS[winner])]
-
-
-def _score_after(game: Game, number: int) -> Score:
-    return tally(((round_.reading.verdict, 1) for round_ in game.rounds[:number] if round_.reading), capped=True)
 
 
 def _still(slide: art.Slide, seconds: float) -> Part:

@@ -157,3 +157,10 @@ def test_whole_games_give_one_card_a_round_and_rotate_the_deal(some_readings):
     game = after_all([(actions.rule_by_hand, reading) for reading in some_readings])
     assert sum(game.score.counts.values()) == len(game.rounds) <= 9
     assert [round_.dealer for round_ in game.rounds] == (["south", "west", "north", "east"] * 3)[: len(game.rounds)]
+
+
+def test_the_score_after_a_round_holds_the_corrections_that_had_been_made_by_then():
+    game = do(played(NS_PLUG), actions.correct_score, EW, Award.PLUG, 2)
+    game = do(game, actions.rule_by_hand, NS_PLUG)
+    after = [game.score_after(number) for number in range(3)]
+    assert [(score.plugs(NS), score.plugs(EW)) for score in after] == [(0, 0), (1, 2), (2, 2)]

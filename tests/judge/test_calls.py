@@ -5,6 +5,7 @@ import pytest
 from referee.game import actions
 from referee.game import events as ev
 from referee.game.events import NoScore, Reason
+from referee.judge.observations import State
 from tests.judge.table import OFF, ON, REDS, E, N, S, W
 
 
@@ -73,9 +74,9 @@ def test_a_pressed_word_beats_a_sure_heard_one(table):
 def test_a_word_that_is_pressed_just_after_the_ruling_corrects_it_and_an_old_press_does_not(table):
     table.strays.append(ev.Called(1, 0, ON))
     table.hear(OFF)
-    table.wait(1)
+    table.wait(1.75)
     table.show(N, REDS)
-    table.wait(1.5)
+    table.wait(1)
     assert table.rulings == [(OFF, N, True)]
     table.press(ON)
     table.wait(2)
@@ -179,9 +180,69 @@ def test_a_recording_that_ends_on_a_call_ends_in_a_question(called):
     assert called.asked == [Reason.NO_HAND]
 
 
-def test_a_word_that_the_listener_is_only_just_sure_of_is_ruled_on(table):
-    table.hear(OFF, p_on=0.08, p_call=0.6)
+@pytest.mark.parametrize(("p_on", "rulings"), [(0.005, [(OFF, S, True)]), (0.08, [])])
+def test_the_odds_of_a_word_are_taken_as_they_are(table, p_on, rulings):
+    table.hear(OFF, p_on=p_on, p_call=0.6)
     table.wait(2)
     table.show(S, REDS)
     table.wait(2)
-    assert (table.rulings, table.asked) == ([(OFF, S, True)], [])
+    assert (table.rulings, table.asked) == (rulings, [])
+
+
+def test_a_late_swap_is_seen_although_the_card_that_was_given_hides_the_place_of_the_one_taken(called):
+    taken = called.row[0]
+    called.change([taken], state=State.BURIED)
+    called.wait(0.5)
+    called.lay("blue", called.cards[taken].at, N)
+    called.wait(1)
+    called.show(N, ["green"] * 4)
+    called.wait(4)
+    assert (called.asked, called.rulings, called.swaps) == ([Reason.LATE_SWAP], [], [(N, "green", "blue")])
+
+
+def test_a_swap_between_a_call_and_its_repeat_is_late(called):
+    called.swap(N, "blue")
+    called.hear(ON)
+    called.wait(1.5)
+    called.show(N, ["green"] * 4)
+    called.wait(3)
+    assert (called.asked, called.rulings) == ([Reason.LATE_SWAP], [])
+
+
+def test_cards_that_are_gathered_in_a_heap_are_no_swaps_and_withdraw_no_question(table):
+    table.hear(ON)
+    table.hear(OFF, ago_s=0.1)
+    table.wait(2)
+    hand = table.show(N, REDS)
+    table.wait(6)
+    table.take(hand, N)
+    for n, (seat, kind) in enumerate({N: "red", E: "blue", S: "bubble", W: "pink"}.items()):
+        table.show(seat, [kind] * 4, at=(0.42 + 0.05 * n, 0.4 + 0.06 * n), gap=0.05)
+        table.wait(0.5)
+    for card in list(table.cards):
+        table.take([card], E)
+        table.wait(0.125)
+    table.wait(20)
+    assert ([question.reason for question in table.game.questions], table.swaps) == ([Reason.TIE], [])
+
+
+def test_a_table_that_is_cleared_for_good_with_nothing_heard_or_shown_is_asked_about(table):
+    table.play_on()
+    table.clear()
+    table.wait(5)
+    assert table.asked == []
+    table.wait(15)
+    assert table.asked == [Reason.NO_HAND]
+
+
+def test_an_ignored_question_is_put_afresh_when_a_later_call_brings_out_a_hand(table):
+    sorting = table.show(S, ["blue"] * 4)
+    table.wait(4)
+    table.take(sorting, S)
+    table.wait(6)
+    table.hear(ON)
+    table.hear(OFF, ago_s=0.1)
+    table.wait(2)
+    table.show(E, REDS)
+    table.wait(6)
+    assert (table.asked[0], table.game.questions[0].readings[0].shown_by) == (Reason.NO_CALL, E)

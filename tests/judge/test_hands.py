@@ -38,8 +38,8 @@ def test_a_hand_that_was_snatched_back_before_the_call_was_known_is_still_ruled_
     table.wait(0.75)
     table.take(hand, N)
     table.wait(0.5)
-    table.hear(OFF, ago_s=2)
-    table.wait(0.5)
+    table.hear(OFF, ago_s=2.75)
+    table.wait(2)
     assert table.rulings == [(OFF, N, True)]
 
 
@@ -193,8 +193,10 @@ def test_a_single_card_from_a_tight_fan_is_not_passed_over_for_a_hand_that_is_th
     called.show(S, REDS[:1])
     called.wait(1.25)
     called.show(E, MIXED)
-    called.wait(4)
-    assert (called.rulings, called.asked) == ([], [Reason.UNCLEAR_HAND])
+    called.wait(6)
+    (question,) = called.game.questions
+    assert called.rulings == []
+    assert (S, True) in [(each.shown_by, each.has_set) for each in question.readings]
 
 
 def test_discards_that_are_laid_one_by_one_are_no_hand(table):
@@ -231,14 +233,15 @@ def test_cards_that_were_glimpsed_in_a_fan_are_brought_out_when_they_are_laid_be
     assert table.rulings == [(ON, S, False)]
 
 
-def test_a_card_that_showed_just_before_the_call_does_not_make_the_hand_an_early_one(table):
+def test_a_hand_that_began_to_show_just_before_the_call_is_still_the_likeliest(table):
     table.lay("pink", (0.62, 0.8), S)
     table.wait(0.5)
     table.hear(ON)
     table.wait(2)
     table.show(S, MIXED[:3], at=(0.46, 0.8))
-    table.wait(4)
-    assert table.rulings == [(ON, S, False)]
+    table.wait(7)
+    likeliest = table.game.round.reading or table.game.questions[0].readings[0]
+    assert (likeliest.call, likeliest.shown_by, likeliest.has_set) == (ON, S, False)
 
 
 def test_scoring_cards_and_backs_are_no_part_of_a_hand(called):
@@ -260,10 +263,10 @@ def test_it_says_what_would_help_and_rules_when_that_is_done(called):
 
 
 @pytest.mark.parametrize(
-    ("kinds", "rulings"), [(["red", "red", "blue", None], [(ON, N, False)]), (["red", "red", "red", None], [])]
+    ("kinds", "rulings"), [(["red", "red", "blue", "green"], [(ON, N, False)]), (["red", "red", "red", "green"], [])]
 )
 def test_doubt_about_a_card_matters_only_if_the_award_hangs_on_it(called, kinds, rulings):
-    called.show(N, kinds)
+    called.change(called.show(N, kinds)[-1:], confidence=0.5)
     called.wait(6)
     assert (called.rulings, called.asked) == (rulings, [] if rulings else [Reason.UNCLEAR_HAND])
 

@@ -22,6 +22,9 @@ from referee.judge.situation import p_call, p_word
 
 K = TypeVar("K", bound=Hashable)
 
+PLAINER = 8  # times as likely as a plain ending another must be, to be named in its place
+PRESS_LAG_S = NormalDist(1.0, 0.5)  # from a shout until its button is pressed
+
 _AWARDS = {ending: verdict(*ending) for ending in product(Call, Seat, (True, False))}
 
 
@@ -52,9 +55,10 @@ class Belief:
 
     @cached_property
     def best(self) -> Hypothesis:
-        """The likeliest of those that give the likeliest award."""
+        """The likeliest of those that give the likeliest award. Of like ones, that which was heard and seen best."""
         award = next(iter(self.awards))
-        return max((each for each in self.chances if award_of(each) == award), key=self.chances.__getitem__)
+        giving = [each for each in self.chances if award_of(each) == award]
+        return max(giving, key=lambda each: self.chances[each] * (PLAINER if each.is_plain else 1))
 
     @cached_property
     def objections(self) -> dict[Reason, float]:
@@ -80,18 +84,25 @@ class Belief:
 
     def _was_ignored(self, earlier: Called, later: Called) -> bool:
         """The earlier of two calls counts, unless the family has played on since."""
-        swaps = sum(earlier.t < swap.began < later.t for swap in self.evidence.swaps)
-        return earlier.sure and earlier.t < later.t - TIE_S and swaps < 2
+        return earlier.sure and earlier.t < later.t - TIE_S and self._swaps_between(earlier, later) < 2
+
+    def _swaps_between(self, earlier: Called, later: Called) -> int:
+        return sum(earlier.t < swap.began < later.t for swap in self.evidence.swaps)
 
     def _p_late_swap(self, best: Hypothesis) -> float:
         """That the shown player began a swap after the call, without which the award would be another."""
         assert best.call and best.hand
-        swaps = sorted(self.evidence.swaps, key=lambda swap: swap.began)
-        swaps = [swap for swap in swaps if swap.began < best.hand.began and swap.took in _could_be(swap, best)]
+        evidence = self.evidence
+        repeated = (call for call in evidence.calls if call.call is best.word and p_call(call) > 0.5)
+        called_at = min([best.call.t, *(call.t for call in repeated if self._swaps_between(call, best.call) < 3)])
+        swaps = sorted(evidence.swaps, key=lambda swap: swap.began)
+        stopped_at = min(best.hand.began, evidence.cleared_at)
+        swaps = [swap for swap in swaps if swap.began < stopped_at and swap.took in _could_be(swap, best)]
         for first in reversed(range(len(swaps))):
             before = hand_before(best.seat, best.hand.kinds, swaps[first:])
             if before != best.hand.kinds and is_set(before, self.house) is not best.has_set:
-                return 1 - NormalDist(swaps[first].began, swaps[first].spread_s).cdf(best.call.t)
+                began = NormalDist(swaps[first].began, swaps[first].spread_s)
+                return 1 - (began if called_at in evidence.onsets else began + PRESS_LAG_S).cdf(called_at)
         return 0
 
 

@@ -22,7 +22,9 @@ FRESH_S = 15.0  # with no call, a hand that has lain for longer starts no weighi
 REVIEW_S = 8.0  # after a ruling, by when the cards are usually being gathered
 HINT_AFTER_S, OVERDUE_S = 1.5, 4.0  # most hands are whole by the first, and out by the second
 HINT_STAYS_S = 1.5  # long enough to be read
-GATHERING_S = 1.5  # from when the centre is bare until the rest of the table is
+GATHERING_S = 2.5  # from the first card that is gathered to the last
+LAST_HAND_S = 1.0  # into the gathering: cards that come later are only being collected
+NEW_LIGHTS_DUE_S = 12.0  # a centre that stays clear for longer is not waiting for them
 MAY_HAVE_ENDED = 0.05
 
 
@@ -39,6 +41,7 @@ class Ending:
         """The greatest probability that the round had ended, since play was last seen to go on."""
         self._belief: Belief | None = None
         self._weighed_for: object = None
+        self._reviewed_for: int | None = None
         self._hinted_at = self._ruled_at = self._not_before = -inf
         self._asked_to_show_at = inf
         self._asked = self._left_to_people = False
@@ -59,10 +62,9 @@ class Ending:
             self._not_before, self._asked, self._left_to_people = now.t, False, False
         self._asked |= round_.question is not None
         self.shown = self.shown if round_.question else None
-        hands = self._scene.hands.all
-        if not (
-            round_.calls or round_.question or any(h.p_out > MAY_HAVE_ENDED and h.down > now.t - FRESH_S for h in hands)
-        ):
+        fresh = (hand for hand in self._scene.hands.all if hand.down > now.t - FRESH_S)
+        packed_up = round_.swaps and self._scene.clearing.began < now.t - GATHERING_S
+        if not (round_.calls or round_.question or packed_up or any(hand.p_out > MAY_HAVE_ENDED for hand in fresh)):
             self._belief = self.hint = None
             return []
         before, belief = self._belief, self._weigh(now, round_, round_.calls)
@@ -84,21 +86,25 @@ class Ending:
         return [*withdrawn, *(ev.Lapsed(now.t, round_.number, until=call.t) for call in earlier[-1:])]
 
     def _act(self, now: Situation, round_: Round, belief: Belief) -> list[ev.Event]:
-        gathered = now.t > self._scene.centre.gathered_at + GATHERING_S
+        cleared_at = self._scene.clearing.began
+        gathered = now.t > cleared_at + GATHERING_S
         can_wait = not (now.final or gathered)
+        asked, call = round_.question, belief.best.call
+        is_outdated = bool(asked and call and call.t > asked.t and not gathered)
         # Nothing that is seen after the cards have been gathered can answer a question.
-        self._left_to_people |= bool(round_.question and (gathered or round_.question.reason in policy.FOR_PEOPLE))
+        self._left_to_people = bool(asked and not is_outdated and (gathered or asked.reason in policy.FOR_PEOPLE))
         self.most_ended = max(self.most_ended, belief.p_ended)
-        if not self._left_to_people and policy.should_rule(belief, can_wait, asked=round_.question is not None):
+        if not self._left_to_people and policy.should_rule(belief, can_wait, asked=asked is not None):
             return self._rule(now, round_, belief)
-        if policy.play_goes_on(belief):
+        if policy.play_goes_on(belief) and not gathered:
             self.hint = None
             return self._let_go(now, round_, belief)
         doubt, quiet_s = policy.greatest_doubt(belief), self._quiet_s(now, belief)
         reason = doubt.reason
         self._update_hint(now.t, belief, doubt, quiet_s)
-        is_news = not round_.question or round_.question.reason is Reason.NO_HAND is not reason
-        asks = is_news and policy.should_ask(belief, reason, quiet_s, can_wait)
+        is_news = not asked or is_outdated or asked.reason is Reason.NO_HAND is not reason
+        last_chance = now.final or now.t > cleared_at + NEW_LIGHTS_DUE_S
+        asks = is_news and policy.should_ask(belief, reason, quiet_s, can_wait=can_wait, last_chance=last_chance)
         return self._ask(now, round_, belief, reason) if asks else []
 
     def _weigh(self, now: Situation, round_: Round, calls: Sequence[ev.Called]) -> Belief:
@@ -108,13 +114,19 @@ class Ending:
         every_s = WEIGH_EVERY_S * (8 if self._left_to_people else 3 if round_.question or not self.hand_due else 1)
         if self._belief and weighed_for == self._weighed_for and now.t < self._belief.evidence.t + every_s:
             return self._belief
-        since = min([now.t, *(call.t for call in calls), *([round_.question.t] if round_.question else [])]) - FRESH_S
+        cleared_at = self._scene.clearing.began
+        asked_at = round_.question.t if round_.question else inf
+        since = min([now.t, cleared_at, asked_at, *(call.t for call in calls)]) - FRESH_S
+        hands = (hand for hand in self._scene.hands.all if hand.last_seen > since)
         evidence = Evidence(
             t=now.t,
             calls=calls,
             heard_until=now.hearing.until,
             swaps=self._scene.swaps_in(round_),
-            hands=[hand for hand in self._scene.hands.all if hand.last_seen > since],
+            hands=[hand for hand in hands if hand.began < cleared_at + LAST_HAND_S],
+            cleared_at=cleared_at,
+            is_landing=self._scene.places.is_landing,
+            onsets={report.t for report in round_.reports if report.heard},
             hinted_at=self._asked_to_show_at,
             not_before=not_before,
         )
@@ -128,7 +140,7 @@ class Ending:
 
     def _ask(self, now: Situation, round_: Round, belief: Belief, reason: Reason) -> list[ev.Event]:
         question = wording.question(now.t, round_, belief, reason)
-        self.shown, self._weighed_for = belief.best if question.hand else None, None
+        self.shown, self._weighed_for, self._reviewed_for = belief.best if question.hand else None, None, None
         return [*self._last_swaps(round_), question]
 
     def _last_swaps(self, round_: Round) -> list[ev.Swap]:
@@ -145,12 +157,13 @@ class Ending:
         if not (self.is_reviewing(now.t) and ruled and ruled.call and round_ and round_.reading):
             self._belief = None
             return []
-        if round_.decided_by_person or round_.finding or now.t > self._scene.centre.gathered_at:
+        if round_.decided_by_person or round_.finding or self._scene.clearing.is_suspected:
             return []
         presses = [call for call in now.hearing.strays if call.pressed and 0 < call.t - ruled.call.t < SAME_CALL_S]
         presses = [replace(call, round=round_.number) for call in presses if call.call is not round_.reading.call]
-        if not presses and self._belief and self._weighed_for and self._belief.evidence.hands == self._scene.hands.all:
+        if not presses and self._reviewed_for == self._scene.hands.changes:
             return []
+        self._reviewed_for = self._scene.hands.changes
         belief = self._weigh(now, round_, merged([*round_.reports, *presses]))
         if belief.awards.get(round_.reading.verdict, 0) > policy.TAKEN_BACK * belief.p_ended:
             return []
@@ -172,7 +185,7 @@ class Ending:
         if t < self._hinted_at + HINT_STAYS_S:
             return
         hint = None
-        if belief.p_ended > 0.5 and not self._left_to_people and t < self._scene.centre.gathered_at:
+        if belief.p_ended > 0.5 and not self._left_to_people and t < self._scene.clearing.began:
             after_s = OVERDUE_S if doubt.reason in (Reason.NO_HAND, Reason.TWO_HANDS) else HINT_AFTER_S
             if quiet_s >= after_s and doubt.is_worth_a_hint:
                 hint = wording.hint(belief, doubt.reason)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import product
 from math import inf
 from typing import NamedTuple
 
@@ -13,9 +14,10 @@ from referee.game.seats import Seat
 from referee.judge.ending.hypotheses import Evidence, Hypothesis
 from referee.judge.hands import Hand
 from referee.judge.model import Features
-from referee.judge.odds import SEATS, log_chance, log_seconds, logit, ramp
+from referee.judge.odds import SEATS, log_chance, log_seconds, logit, mean, ramp
 from referee.judge.scene import Scene
 from referee.judge.situation import p_call, p_word
+from referee.judge.tracks import kinds_in_common
 
 USUAL_ANSWER_S = 2.0  # a call that was missed is taken to have come this long before the first hand
 REACTION_S = 1.0  # players go on swapping for this long before they notice a call
@@ -32,8 +34,6 @@ class _Company(NamedTuple):
     a_set: float = 0
     whole: float = 0
     lay_open: float = 0
-    twice: float = 0
-    """They have laid their cards again in their own place, as the TV asks of the one who was called on."""
 
 
 def describe(hypotheses: Sequence[Hypothesis], evidence: Evidence, scene: Scene) -> list[Features]:
@@ -82,7 +82,8 @@ def _missed_call_time(evidence: Evidence) -> float:
     last_swap_but_one = min(sorted(swap.began for swap in evidence.swaps)[-2:], default=-inf)
     since = max(last_swap_but_one, evidence.not_before)
     first_hand = min((hand.began for hand in evidence.hands if hand.p_out > 0.5 and hand.began > since), default=None)
-    return (evidence.t - USUAL_ANSWER_S if first_hand is None else first_hand) - USUAL_ANSWER_S
+    unseen_at = min(evidence.t, evidence.cleared_at - USUAL_ANSWER_S) - USUAL_ANSWER_S
+    return (unseen_at if first_hand is None else first_hand) - USUAL_ANSWER_S
 
 
 def _describe_call(call: Called | None, word: Call, called_at: float, evidence: Evidence) -> Features:
@@ -124,7 +125,8 @@ class _AfterCall:
         self._before = places.usual(called_at - 8, called_at - 1)
         self._since, self._most = places.usual(settled, evidence.t), places.most(settled, evidence.t)
         self._lately = places.usual(evidence.t - 1, evidence.t)
-        self._laid_twice = [self._p_laid_twice(seat) for seat in range(len(SEATS))]
+        self._laid_again = [self._p_laid_again(seat) for seat in range(len(SEATS))]
+        self._handled = [self._p_handled_after_hint(seat) for seat in range(len(SEATS))]
 
     def describe_play(self) -> Features:
         """Whether play stopped, and whether the cards have been gathered."""
@@ -134,12 +136,15 @@ class _AfterCall:
             "centre_quiet": log_seconds(evidence.t - max(centre.moved_at, self.called_at)),
             "left_centre": min(len(centre.left_between(self.called_at + REACTION_S, evidence.t - 0.5)), 6),
             "centre_lacks": centre.lacks,
+            "clearing": self._scene.clearing.chance,
+            "cleared_for": log_seconds(max(0, evidence.t - evidence.cleared_at)),
+            "cleared_after_call": log_seconds(evidence.cleared_at - self.called_at) * (evidence.cleared_at < inf),
             "since_hint": log_seconds(max(0, evidence.t - evidence.hinted_at)),
             "blind": log_seconds(max(0, tracks.watching_since - max(tracks.blind_since, self.called_at - 1))),
         }
 
     def describe_hand(self, hand: Hand) -> Features:
-        t, called_at = self._evidence.t, self.called_at
+        t, called_at, cleared_at = self._evidence.t, self.called_at, self._evidence.cleared_at
         return {
             "cards": min(len(hand.cards), HAND_SIZE),
             "first_card_after_call": log_seconds(hand.cards[0].arrived - called_at),
@@ -153,6 +158,8 @@ class _AfterCall:
             "last_seen_after_call": log_seconds(hand.last_seen - called_at),
             "touched_after_call": sum(k.touched_at > called_at + 0.5 for k in hand.cards) / len(hand.cards),
             "let_go": sum(track.is_let_go for track in hand.cards) / len(hand.cards),
+            "cleared_after_hand": log_seconds(cleared_at - hand.down) * (cleared_at < inf),
+            "legible": hand.legible,
             "swaps_since_hand": min(sum(swap.began > hand.down for swap in self._evidence.swaps), 4),
         }
 
@@ -174,6 +181,7 @@ class _AfterCall:
         before, since, most, lately = self._before[n], self._since[n], self._most[n], self._lately[n]
         return {
             "unread": 1,
+            "own_in_view": max((h.owner[n] for h in self._evidence.hands if h.began > self.called_at), default=0),
             "unread_since_call": log_seconds(self._evidence.t - self.called_at),
             "hidden": lately.hidden,
             "mostly_hidden": ramp(lately.hidden, 0.4, 0.8),
@@ -208,6 +216,9 @@ class _AfterCall:
             **dict(zip(_PARTNER, partner, strict=True)),
             **dict(zip(_RIVAL, rival, strict=True)),
             "answered_by_another": max(partner.earlier, rival.earlier) * (hand is None),
+            "laid_again": self._laid_again[n],
+            "another_laid_again": max(self._laid_again[:n] + self._laid_again[n + 1 :]),
+            "handled_after_hint": self._handled[n] - max(self._handled[:n] + self._handled[n + 1 :]),
             "both_rivals_out": min(max(left), max(right)),
         }
 
@@ -225,16 +236,30 @@ class _AfterCall:
                         a_set=theirs * max(recent, still_out) * hand.p_set,
                         whole=theirs * recent * min(len(hand.cards) / HAND_SIZE, 1),
                         lay_open=theirs * (1 - recent) * still_out,
-                        twice=self._laid_twice[seat],
                     )
                 )
         return _Company._make(map(max, _ALONE, *rows)) if rows else _ALONE
 
-    def _p_laid_twice(self, seat: int) -> float:
-        hands, hinted_at = self._evidence.hands, self._evidence.hinted_at
-        first = max((h.owner[seat] for h in hands if h.began < hinted_at and h.last_seen > self.called_at), default=0)
-        again = (h.owner[seat] for h in hands if h.began > hinted_at and len(h.cards) > 2 and h.cards[1].outside)
-        return first * max(again, default=0)
+    def _hands_of(self, seat: int) -> list[Hand]:
+        return [hand for hand in self._evidence.hands if hand.owner[seat] > 0.02]
+
+    def _p_handled_after_hint(self, seat: int) -> float:
+        since = self._evidence.hinted_at + REACTION_S / 2
+
+        def handled(hand: Hand) -> float:
+            return mean(since < max(track.touched_at, track.gone or 0) for track in hand.cards)
+
+        return max((h.owner[seat] * handled(h) for h in self._hands_of(seat) if h.began < since < inf), default=0)
+
+    def _p_laid_again(self, seat: int) -> float:
+        """In their own place, as the TV asks of the one who was called on."""
+        chances = [0.0]
+        for again, first in product(self._hands_of(seat), self._evidence.hands):
+            is_answer = again.began > self._evidence.hinted_at and len(again.cards) > 2 and again.cards[1].outside
+            was_earlier = first.began < again.began - REACTION_S
+            if is_answer and was_earlier and self.called_at < first.last_seen < again.down + REACTION_S:
+                chances.append(again.owner[seat] * kinds_in_common(first.cards, again.cards) * min(1, 2 * first.p_out))
+        return max(chances)
 
     def _with_shout(self, hand: Hand) -> float:
         lag_s = hand.began - self.called_at

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -27,6 +27,12 @@ class Evidence:
     swaps: Sequence[Swap]
     hands: Sequence[Hand]
     """All that were put out in this round, with those that have been taken up again."""
+    cleared_at: float
+    """When the cards began to be gathered, or infinity."""
+    onsets: Collection[float]
+    """The times of the calls that were heard. Any other was only pressed, which takes a moment."""
+    is_landing: bool
+    """Another handful of cards is on its way down."""
     hinted_at: float
     """When the TV first asked for the cards to be shown again, or infinity."""
     not_before: float
@@ -43,6 +49,16 @@ class Hypothesis(NamedTuple):
     has_set: bool
     to_come: bool = False
     """With no `hand`: the cards have yet to be put out. Otherwise they are out, where they cannot be read."""
+
+    @property
+    def is_legible(self) -> bool:
+        """The cards by themselves bear it out."""
+        return self.hand is not None and self.hand.legible and (self.hand.p_set > 0.5) is self.has_set
+
+    @property
+    def is_plain(self) -> bool:
+        """Its call was heard or pressed, and its cards can be read."""
+        return self.call is not None and self.is_legible
 
     @property
     def reading(self) -> Reading:

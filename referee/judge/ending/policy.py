@@ -7,17 +7,18 @@ from typing import NamedTuple
 
 from referee.game.events import Reason
 from referee.game.rules import TIE_S
-from referee.judge.ending.belief import Belief
-from referee.judge.ending.hypotheses import Hypothesis
+from referee.judge.ending.belief import Belief, award_of
 
-WRONG_AWARD = 25.0  # at 50, about one plain hand in three that is no set is asked about
-ANSWERING = 0.4  # what is left of a question's cost once it is on the TV
-FIRST_MOMENT, EACH_SECOND = 0.12, 0.25  # of keeping the family waiting once the cards are down
+WRONG_AWARD = 50.0
+ANSWERING = 0.6  # what is left of a question's cost once it is on the TV
+# Keeping the family waiting once the cards are down costs little at first, and in the end as much as a question.
+FIRST_MOMENT, TOO_LONG_S = 0.15, 2.5
 
-WORTH_ASKING = 0.15  # how likely the round must be to have ended, since a round that is passed over is worse than both
+# How likely the round must be to have ended, for a question. Less will do after a sure call, or at the last chance.
+WORTH_ASKING, WORTH_CHECKING = 0.3, 0.1
 PLAY_GOES_ON = 0.03  # a question is withdrawn, and a call let go, when it is less likely than this to matter
 SWAPS_TO_PLAY_ON = 4  # and so they are after this many swaps, which is more than gathering the cards can pass for
-TAKEN_BACK = 0.6  # a ruling becomes a question if what is seen next makes its award less likely than this
+TAKEN_BACK = 0.25  # a ruling becomes a question if what is seen next makes its award less likely than this
 SETTLED = 0.15  # the rules' own objections are raised only when no doubt about what was seen is greater
 
 FOR_PEOPLE = (Reason.TIE, Reason.LATE_SWAP)  # a better view of the cards does not settle these
@@ -25,7 +26,7 @@ FOR_PEOPLE = (Reason.TIE, Reason.LATE_SWAP)  # a better view of the cards does n
 # How long each doubt is given to clear up by itself, after the last thing that happened.
 PATIENCE_S = {
     Reason.TIE: 0.0,
-    Reason.LATE_SWAP: 0.0,
+    Reason.LATE_SWAP: 1.0,
     Reason.WRONG_PLAYER: 2.5,
     Reason.NO_CALL: 2.5,
     Reason.UNCLEAR_HAND: 4.5,
@@ -49,14 +50,14 @@ class Doubt(NamedTuple):
 def should_rule(belief: Belief, can_wait: bool, asked: bool) -> bool:
     """A ruling must cost less than a question, and less than waiting for the doubts that time can clear."""
     best = belief.best
-    if best.call is None or best.hand is None or not _is_legible(best):
+    if not (best.call and best.hand and best.is_legible):
         return False  # however likely a ruling may be, it states only what was heard and seen
     if belief.risk * WRONG_AWARD > (ANSWERING if asked else 1):
         return False
-    about_the_cards = 1 - belief.share(lambda each: (each.seat.team, each.has_set) == (best.seat.team, best.has_set))
-    waiting_costs = FIRST_MOMENT + EACH_SECOND * (belief.evidence.t - best.hand.changed)
-    all_heard = belief.evidence.heard_until >= best.call.t + TIE_S
-    return not can_wait or (all_heard and about_the_cards * WRONG_AWARD <= waiting_costs)
+    about_the_cards = belief.share(lambda each: award_of(each._replace(word=best.word)) != award_of(best))
+    waiting_costs = FIRST_MOMENT + ((belief.evidence.t - best.hand.changed) / TOO_LONG_S) ** 3
+    all_is_in = belief.evidence.heard_until >= best.call.t + TIE_S and not belief.evidence.is_landing
+    return not can_wait or (all_is_in and about_the_cards * WRONG_AWARD <= waiting_costs)
 
 
 def play_goes_on(belief: Belief) -> bool:
@@ -66,8 +67,10 @@ def play_goes_on(belief: Belief) -> bool:
     return belief.p_ended < PLAY_GOES_ON or swaps >= SWAPS_TO_PLAY_ON
 
 
-def should_ask(belief: Belief, reason: Reason, quiet_s: float, can_wait: bool) -> bool:
-    return belief.p_ended > WORTH_ASKING and (quiet_s >= PATIENCE_S[reason] or not can_wait)
+def should_ask(belief: Belief, reason: Reason, quiet_s: float, *, can_wait: bool, last_chance: bool) -> bool:
+    was_called = any(call.sure for call in belief.evidence.calls)
+    is_worth_it = belief.p_ended > (WORTH_CHECKING if was_called or last_chance else WORTH_ASKING)
+    return is_worth_it and (quiet_s >= PATIENCE_S[reason] or not can_wait)
 
 
 def greatest_doubt(belief: Belief) -> Doubt:
@@ -77,7 +80,7 @@ def greatest_doubt(belief: Belief) -> Doubt:
         return Doubt(Reason.NO_HAND, 1)
     if best.call is None:
         return Doubt(Reason.NO_CALL, 1)
-    unread = not _is_legible(best)
+    unread = not best.is_legible
     doubts = {
         Reason.UNCLEAR_HAND: belief.share(lambda e: e.seat is best.seat and e.has_set != best.has_set) + unread / 10,
         Reason.UNCLEAR_CALL: 1 - belief.p_ended * belief.share(lambda each: each.word is best.word),
@@ -88,7 +91,3 @@ def greatest_doubt(belief: Belief) -> Doubt:
         doubts |= {reason: max(chance, doubts.get(reason, 0)) for reason, chance in belief.objections.items()}
     reason = max(doubts, key=doubts.__getitem__)
     return Doubt(reason, doubts[reason])
-
-
-def _is_legible(ending: Hypothesis) -> bool:
-    return ending.hand is not None and ending.hand.legible and (ending.hand.p_set > 0.5) is ending.has_set

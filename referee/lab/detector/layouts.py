@@ -33,6 +33,13 @@ def overlapping_row(rng: Rng, aspect: float) -> list[Placement]:
     return [(np.array([x, x * slope + rng.normal(0, wobble)]), rng.normal(0, wobble)) for x in along]
 
 
+def neat_row(rng: Rng, aspect: float) -> list[Placement]:
+    """Cards that are slid apart until they about touch, so that only their faces show where one ends."""
+    count, step, wobble = pick(rng, [3, 4, 4, 4, 5]), rng.uniform(0.7, 1.05), rng.uniform(0.003, 0.04)
+    along = (np.arange(count) - (count - 1) / 2) * step * pick(rng, [1, -1])
+    return [(np.array([x, 0]) + rng.normal(0, wobble, 2), rng.normal(0, wobble)) for x in along]
+
+
 def fan(rng: Rng, aspect: float) -> list[Placement]:
     """Cards turned about a point below them, which in a hand is near their lower edge."""
     count, reach = pick(rng, [2, 3, 4, 4, 4, 4, 5]), paint.log_uniform(rng, 0.5, 2.4)

@@ -22,6 +22,7 @@ from referee.table.geometry import Points
 _ARRANGEMENTS = [
     *[layouts.single] * 5,
     *[layouts.overlapping_row] * 6,
+    *[layouts.neat_row] * 3,
     *[layouts.fan] * 5,
     *[layouts.grid, layouts.heap] * 2,
     layouts.column,
@@ -82,7 +83,7 @@ def scene(rng: Rng, sources: Sources, recipe: Recipe) -> Scene:
         _scatter_props(canvas, rng, min(width_px, 30), int(rng.random() < 0.15))
         for _ in range(pick(rng, [1, 1, 2]) * (rng.random() < recipe.arm_share)):
             _reach(canvas, rng, width_px)
-        if rng.random() < recipe.arm_share / 5:
+        if rng.random() < recipe.arm_share / 3:
             _lean_over(canvas, rng, width_px)
     return Scene(light.photograph(light.light(canvas.image, rng), rng), *canvas.labels())
 

@@ -10,7 +10,7 @@ from referee.lab.family.people import Activity, Family, Player
 from referee.lab.family.playing import play, start_a_swap, take_what_is_needed
 from referee.lab.family.showing import Showing
 
-QUICKEST_ANSWER_S = 0.8
+QUICKEST_ANSWER_S = 0.9  # half a second to hear the call, and the rest to move
 LONGEST_WAIT_S = 16.0  # for the referee, after the hand has been shown
 
 
@@ -58,7 +58,7 @@ def _call_and_show(family: Family, plan: Plan, late_swap: bool) -> Activity:
             yield rng.uniform(0.05, 1.5)
             yield from take_what_is_needed(family, plan)
             round_.shown_has_set = shower.has_set
-        yield max(QUICKEST_ANSWER_S, family.about(family.answer_s, 0.35)) * (0.4 if late_swap else 1)
+        yield (QUICKEST_ANSWER_S + family.about(family.answer_s - QUICKEST_ANSWER_S, 0.6)) * (0.4 if late_swap else 1)
         if family.does("argument"):
             yield rng.triangular(0.5, 8, 2)
         if family.does("dropped_early"):

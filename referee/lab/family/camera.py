@@ -250,7 +250,7 @@ class Camera:
         for other in self._tracks.values() if face.pose is not Pose.CARRIED else ():
             card = other.card
             if card and other.face.gone and card.kind == face.kind and abs(other.face.at - face.at) < SAME_CARD:
-                other.card, other.due = None, 0
+                other.card, other.due = None, 0.0
                 return card
         return None
 
@@ -278,7 +278,7 @@ class Camera:
             )
             brightness = self._optics.fan_brightness[face.by] + rng.gauss(0, 0.07)
             return rng.triangular(0.3, 1, 0.9), (width, length), round(brightness, 1)
-        genuine = rng.uniform(0.6, 1) if rng.random() < 0.02 + (1 - face.showing) ** 1.5 else 1
+        genuine = rng.uniform(0.6, 1) if rng.random() < 0.02 + (1 - face.showing) ** 1.5 else 1.0
         length = rng.gauss(1, 0.03) if face.pose is Pose.LYING else rng.gauss(1.04, 0.06)
         length *= rng.uniform(0.75, 1.4) if rng.random() < 0.06 else 1
         return genuine, (width, length), round(paper + rng.gauss(-0.01, 0.05), 1)

@@ -42,7 +42,8 @@ def stack_the_pile(family: Family) -> Plan:
     kind, lacking = shower.hand[0], min(alike - 1, rng.choice([0, 1, 1, 1, 1, 2, 2]))
     for n in range(lacking):
         shower.hand[n] = pile.pop(next(at for at, other in enumerate(pile) if other != kind))
-    lucky = family.anyone(but=shower) if family.does("second_set") else None
+    secretive = [player for player in family.others(shower) if not player.cards_open]
+    lucky = rng.choice(secretive) if family.does("second_set") else None
     for player in family.others(shower):
         player.hand = dealt(HAND_SIZE if player is lucky else rng.choice([1, 2, 2, 3]), not_of=kind)
     for player in family.players.values():
@@ -56,7 +57,12 @@ def deal(family: Family, needed: list[str]) -> Activity:
     if family.chance(0.5):
         family.row = []  # a leftover is ignored, and does not count as one of the four
     pace_s, backs, look_first = rng.uniform(0.1, 0.7), family.chance(0.7), family.chance(0.4)
+    unseen = any(player.faces for player in family.players.values())
     for player in family.players.values():
+        if unseen:
+            family.start(_pick_up(family, player), rng.uniform(0, 1))
+            player.busy = True
+            continue
         spot = family.near(player.chair.spot(player.lay_depth), 0.3)
         table.reach(dealer.seat, spot, 0.3)
         spots = [family.near(spot, 0.3) for _ in range(rng.randint(1, 2) * backs)]
@@ -68,7 +74,7 @@ def deal(family: Family, needed: list[str]) -> Activity:
     yield from _lay_row(family, needed, family.near(table.middle, 0.3))
     family.round.began = family.t
     family.tell(f"ROUND {family.round.number}: {dealer.seat} has dealt", family.row)
-    for player in () if look_first else family.players.values():
+    for player in () if look_first or unseen else family.players.values():
         family.start(_pick_up(family, player), rng.uniform(0.2, 2))
     yield rng.uniform(1.5, 4.5)
     yield from until_hands_are_free(family)
@@ -88,6 +94,7 @@ def new_lights(family: Family, needed: list[str]) -> Activity:
     elif family.does("replaced_singly"):
         yield from _lay_row(family, needed, middle, places_of=old, replacing=True)
     else:
+        family.clearing = True
         yield from _discard(family, old)
         yield family.about(0.7, 0.8)
         yield from _lay_row(family, needed, middle)
@@ -98,10 +105,11 @@ def new_lights(family: Family, needed: list[str]) -> Activity:
 def gather(family: Family) -> Activity:
     """Clear the table, and shuffle."""
     rng, table, by = family.rng, family.table, family.anyone()
-    family.round.gathered = family.t
+    family.round.gathered, family.clearing = family.t, True
     family.tell("the cards are gathered")
     leftover = family.row[:1] if family.does("leftover", marked=False) else []
-    if family.does("heap"):
+    kept = family.does("cards_kept_up", marked=False) and [p for p in family.players.values() if p.is_holding]
+    if not kept and family.does("heap"):
         for player in rng.sample(list(family.players.values()), len(family.players)):
             spot, handful = family.near(table.middle, 0.8), Handful()
             table.reach(player.seat, spot, 0.35)
@@ -110,7 +118,8 @@ def gather(family: Family) -> Activity:
                 table.lay(kind, family.near(spot, 0.45), family.askew(1, 1), player.seat, handful)
             yield family.about(0.5, 0.7)
         yield rng.uniform(0.3, 3)
-    faces = [face for face in table.faces if face not in family.kept and face not in leftover]
+    staying = [*family.kept, *leftover, *(face for player in kept or () for face in player.faces)]
+    faces = [face for face in table.faces if face not in staying]
     pace_s = rng.choice([0, 0, 0.08, 0.25])
     for face in sorted(faces, key=lambda face: abs(face.at - by.chair.edge)):
         if pace_s or face is faces[0]:
@@ -118,9 +127,10 @@ def gather(family: Family) -> Activity:
             yield pace_s
         table.lift(face, by.seat)
     for player in family.players.values():
-        player.faces, player.busy = [], False
+        player.faces, player.busy = [face for face in player.faces if not face.gone], False
     family.row, family.discards = leftover, []
-    yield rng.uniform(0.2, 2) if family.does("quick_deal", marked=False) else family.about(9, 0.6)
+    quick = family.chance(0.7) if kept else family.does("quick_deal", marked=False)
+    yield rng.uniform(0.2, 2) if quick else family.about(9, 0.6)
 
 
 def until_hands_are_free(family: Family) -> Activity:
@@ -168,7 +178,7 @@ def _lay_row(
         yield pace_s * rng.uniform(0.8, 1.2)
         table.reach(dealer.seat, spot, rng.uniform(0.05, 0.3))
         family.row.append(table.lay(kind, spot, family.askew(along), dealer.seat, row.handful))
-    row.down = family.t
+    row.down, family.clearing = family.t, False
 
 
 def _discard(family: Family, faces: list[Face]) -> Activity:

@@ -17,10 +17,11 @@ from referee.game import events as ev
 from referee.game.decks import BOX, PACK
 from referee.game.rules import HAND_SIZE, Call
 from referee.game.seats import Seat
-from referee.lab.family.rates import Rates
+from referee.lab.family.rates import TELLING, Rates
 from referee.lab.family.table import EDGE_MIDDLES, TWO_TO_A_SIDE, Chair, Face, Handful, Pose, Table
 
 Activity = Iterator[float]
+MOST_EMPHASISED = 0.25
 
 
 @dataclass(eq=False)
@@ -74,6 +75,8 @@ class TrueRound:
     """The times that the microphone gave for the call that counts, and for its repeats."""
     rows: list[TrueRow] = field(default_factory=list)
     swaps: list[ev.Swap] = field(default_factory=list)
+    weight: float = 1
+    """How much likelier such a round is at the true rates than at those by which it was drawn."""
 
 
 @dataclass(frozen=True)
@@ -86,8 +89,9 @@ class Shout:
 
 
 class Family:
-    def __init__(self, rng: Random, rates: Rates) -> None:
-        self.rng, self._rates = rng, rates.of_one_family(rng)
+    def __init__(self, rng: Random, rates: Rates, emphasis: float = 1) -> None:
+        """The `TELLING` habits show `emphasis` times as often as their rates say."""
+        self.rng, self._rates, self._emphasis = rng, rates.of_one_family(rng), emphasis
         self.rounds = [TrueRound(1, set())]
         self.table = self._choose_table()
         self.deck = PACK if self.does("ordinary_cards") else BOX
@@ -106,6 +110,8 @@ class Family:
         self.discards: list[Face] = []
         self.row: list[Face] = []
         """The cards of the centre that nobody is reaching for."""
+        self.clearing = False
+        """From when the centre begins to be cleared until a new row is down."""
         self.kept: list[Face] = []
         """What stays on the table from round to round."""
         self.lasting_habits: set[str] = set()
@@ -152,7 +158,12 @@ class Family:
 
     def does(self, habit: str, marked: bool = True) -> bool:
         """Whether a habit, named as in `Rates`, shows this time. If so, the round is `marked` with it."""
-        shows = self.chance(self._rates[habit])
+        drawn_at = rate = self._rates[habit]
+        if habit in TELLING:
+            drawn_at = max(rate, min(rate * self._emphasis, MOST_EMPHASISED))
+        shows = self.chance(drawn_at)
+        if drawn_at != rate:
+            self.round.weight *= rate / drawn_at if shows else (1 - rate) / (1 - drawn_at)
         if shows and marked:
             self.round.habits.add(habit)
         return shows

@@ -6,6 +6,11 @@ from dataclasses import dataclass, fields
 from math import inf
 from random import Random
 
+TELLING = (
+    *("missed_call", "stray_call", "retort", "sorting_after_a_sound", "hand_before_call", "dropped_early"),
+    *("mid_swap", "before_another", "waved", "hidden_by_a_head", "tight_fan", "glare"),
+)
+"""The rare habits that decide how sure the judge can be. A fit can meet them more often, and count each for less."""
 VARIETY = 0.7  # the first shape of the beta distribution of a rate over families: less makes them differ more
 
 
@@ -37,6 +42,8 @@ class Rates:
     # For each deal, and for new lights.
     quick_deal: float = 0.25
     """It follows the gathering within 3 s."""
+    cards_kept_up: float = 0.2
+    """The players who did not show keep a fan in their hands until they have the next, so no dealing is seen."""
     leftover: float = 0.04
     """A card of the last round stays in the centre."""
     slow_row: float = 0.12
@@ -82,6 +89,8 @@ class Rates:
     """The call comes while the player who will show holds five cards."""
     late_swap: float = 0.008
     """The player who is called on takes the card that they need after the call."""
+    missed_call: float = 0.02
+    """The listener reports nothing, or the hand is shown with no word said."""
     tie: float = 0.003
     retort: float = 0.03
     """The other team shouts the other word, clearly later."""

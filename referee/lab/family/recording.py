@@ -36,9 +36,9 @@ class Step:
 class Recording:
     """Set `family.hint` and `family.scored` between steps, and the players will see them on their TV."""
 
-    def __init__(self, seed: int, rates: Rates) -> None:
+    def __init__(self, seed: int, rates: Rates, emphasis: float = 1) -> None:
         self._rng = Random(f"{seed} camera")
-        self.family = family = Family(Random(f"{seed} people"), rates)
+        self.family = family = Family(Random(f"{seed} people"), rates, emphasis)
         self.microphone = Microphone(family, Random(f"{seed} microphone"))
         self.faces: dict[SeenCard, Face] = {}
         """What each card that has been reported truly was."""

@@ -76,7 +76,7 @@ def play_game(recording: Recording, model: Model, watch: Callable[[Game], None] 
         if judge.hint != family.hint and judge.hint:
             family.tell(f"        >> {judge.hint}")
         family.hint, family.scored = judge.hint, game.open_round is None
-        if game.over:
+        if game.settled:
             break
     else:
         add(judge.decide(game, Hearing(inf, strays), final=True))

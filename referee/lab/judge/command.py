@@ -16,7 +16,7 @@ ALL_CORES = os.cpu_count() or 1
 
 def judge(
     out: Annotated[Path, typer.Argument(dir_okay=False, help="Where to write the weights.")] = Path("runs/judge.npz"),
-    rounds: Annotated[int, typer.Option(min=200, help="Of the simulated family.")] = 7_000,
+    rounds: Annotated[int, typer.Option(min=200, help="Of the simulated family.")] = 22_000,
     seed: Annotated[int, typer.Option(min=0, help="The first game's.")] = 0,
     workers: WorkersOption = ALL_CORES,
 ) -> None:

@@ -21,6 +21,7 @@ from referee.lab.judge.teacher import Example, Lessons, Teacher
 
 PASSES = (0.02, 0.05, 0.23, 0.7)
 """The share of the rounds that each is given."""
+EMPHASIS = 3.5
 MOST_ROUNDS_IN_A_GAME = 9
 
 
@@ -32,20 +33,23 @@ class Played:
     lessons: Lessons
 
 
-def play(model: Model | None, rates: Rates, seed: int) -> Played:
-    recording, lessons = Recording(seed, rates), Lessons()
+def play(model: Model | None, rates: Rates, emphasis: float, seed: int) -> Played:
+    recording, lessons = Recording(seed, rates, emphasis), Lessons()
     teacher = Teacher(model, recording, lessons, Random(seed))
     trial = play_game(recording, teacher, teacher.watch)
+    teacher.finish()
     return Played(seed, marks(trial.rounds, trial.log), details(trial.rounds, trial.log), lessons)
 
 
-def games(model: Model | None, rates: Rates, seed: int, rounds: int, workers: int) -> Iterator[Played]:
+def games(
+    model: Model | None, rates: Rates, seed: int, rounds: int, workers: int, emphasis: float = 1
+) -> Iterator[Played]:
     """Whole games, from `seed` on, until they hold that many `rounds`. Any number of `workers` plays the same."""
     with ExitStack() as stack:
         pool = workers > 1 and stack.enter_context(ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")))
         while rounds > 0:
             seeds = range(seed, seed := seed + max(1, rounds // MOST_ROUNDS_IN_A_GAME))
-            for game in (pool.map if pool else map)(partial(play, model, rates), seeds):
+            for game in (pool.map if pool else map)(partial(play, model, rates, emphasis), seeds):
                 rounds -= len(game.marks)
                 yield game
 
@@ -62,7 +66,7 @@ def train(rounds: int, seed: int, workers: int, progress: Callable[[int], None] 
     """
     model, played = None, list[Played]()
     for share in PASSES:
-        for game in games(model, Rates(), seed, max(1, round(share * rounds)), workers):
+        for game in games(model, Rates(), seed, max(1, round(share * rounds)), workers, EMPHASIS):
             played.append(game)
             progress(len(game.marks))
         seed, model, played = played[-1].seed + 1, fit_model(examples_in(played)), played if model else []

@@ -21,18 +21,19 @@ class Shape(NamedTuple):
 
 SHAPES = {
     Choice.LINK: Shape((24, 12), 1.0),
-    Choice.OWNER: Shape((48, 24), 2.0),
-    Choice.SET: Shape((24, 12), 1.0),
+    Choice.OWNER: Shape((96, 40), 2.0),
+    Choice.SET: Shape((48, 24), 1.0),
+    Choice.CLEARING: Shape((32, 16), 2.0),
     Choice.ROW: Shape((48, 24), 3.0),
     Choice.DEAL: Shape((16, 8), 6.0),
-    Choice.ENDING: Shape((80, 32), 10.0),
+    Choice.ENDING: Shape((96, 40), 10.0),
 }
 EPOCHS, LEAST_STEPS = 8, 1500
 LOG_CHANCES = ("owner", "cards_agree", "word", "arm")  # these features begin with the weight that Bayes gives them
 BATCH = 128
 HELD_OUT = 0.08
 RATE = 4e-3
-DROPOUT = 0.15
+DROPOUT = 0.08
 BLUR = 0.06  # noise on each feature, in its standard deviations, since real tables are never quite like simulated ones
 
 
@@ -54,14 +55,19 @@ def fit(examples: Sequence[Example], shape: Shape) -> Network:
 def _best_sharpness(network: Network, examples: Sequence[Example]) -> float:
     scores = network.scores(np.concatenate([example.rows for example in examples], dtype=np.float32))
     true, sizes = np.concatenate([example.true for example in examples]), np.array([len(e.true) for e in examples])
-    starts = np.cumsum(sizes) - sizes
+    starts, shares = np.cumsum(sizes) - sizes, _shares(examples)
 
     def surprise(sharpness: float) -> float:
         odds = np.exp((sharpness * scores).clip(-60, 60), dtype=np.float64)
         of_truth = np.where(np.add.reduceat(true, starts), np.add.reduceat(odds * true, starts), 1)
-        return float(np.mean(np.log1p(np.add.reduceat(odds, starts)) - np.log(of_truth)))
+        return float((np.log1p(np.add.reduceat(odds, starts)) - np.log(of_truth)) @ shares)
 
     return float(minimize_scalar(surprise, bounds=(0.5, 2), options={"xatol": 0.01}).x)
+
+
+def _shares(examples: Sequence[Example]) -> NDArray[np.float64]:
+    weights = np.array([example.met_in.weight for example in examples], float)
+    return np.asarray(weights / weights.sum())
 
 
 def _descend(examples: Sequence[Example], features: tuple[str, ...], shape: Shape) -> dict[str, Array]:
@@ -73,8 +79,8 @@ def _descend(examples: Sequence[Example], features: tuple[str, ...], shape: Shap
     momentum, variance = ({name: np.zeros_like(array) for name, array in weights.items()} for _ in range(2))
     steps = max(LEAST_STEPS, EPOCHS * len(examples) // BATCH)
     decay = shape.decay / (RATE * steps)
-    for step in range(1, steps + 1):
-        batch = [examples[n] for n in rng.integers(len(examples), size=BATCH)]
+    for step, drawn in enumerate(rng.choice(len(examples), (steps, BATCH), p=_shares(examples)), 1):
+        batch = [examples[n] for n in drawn]
         sizes = np.array([len(example.true) for example in batch])
         rows = (np.concatenate([example.rows for example in batch], dtype=np.float32) - mean) / spread
         rows += np.repeat(rng.standard_normal((BATCH, inputs), np.float32) * BLUR, sizes, axis=0)

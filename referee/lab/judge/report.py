@@ -67,7 +67,9 @@ def left_out(played: Sequence[Played], rates: Rates, rounds: int, workers: int) 
     unusual = sorted(name for name, rate in asdict(rates).items() if rate <= UNUSUAL and name in met)
     examples, seed, results = examples_in(played), played[-1].seed + 1, dict[str, Counter[Result]]()
     for fold in (set(unusual[n::FOLDS]) for n in range(FOLDS)):
-        model = fit_model({choice: [e for e in each if fold.isdisjoint(e.habits)] for choice, each in examples.items()})
+        model = fit_model(
+            {choice: [e for e in each if fold.isdisjoint(e.met_in.habits)] for choice, each in examples.items()}
+        )
         boosted = replace(rates, **dict.fromkeys(fold, BOOSTED))
         marks = [mark for game in games(model, boosted, seed, rounds // FOLDS, workers) for mark in game.marks]
         results |= {habit: counts for habit, counts in _by_habit(marks).items() if habit in fold}

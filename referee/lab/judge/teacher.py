@@ -15,21 +15,39 @@ from numpy.typing import NDArray
 from referee.game.rules import HAND_SIZE
 from referee.game.state import Game
 from referee.judge.centre import Row
+from referee.judge.clearing import Clearing
 from referee.judge.ending.belief import award_of
 from referee.judge.ending.hypotheses import Hypothesis
 from referee.judge.groups import Group, Link
 from referee.judge.hands import Ownership
-from referee.judge.model import Choice, Features, Model
+from referee.judge.model import Choice, Features, Model, as_rows
 from referee.judge.tracks import CardTrack
 from referee.lab.family.people import TrueRound
 from referee.lab.family.recording import Recording
 from referee.lab.family.table import Handful
 
-KEPT = {Choice.LINK: 0.08, Choice.OWNER: 0.3, Choice.SET: 0.8, Choice.ROW: 0.6, Choice.DEAL: 1, Choice.ENDING: 0.6}
+KEPT = {
+    Choice.LINK: 0.04,
+    Choice.OWNER: 0.3,
+    Choice.SET: 0.8,
+    Choice.CLEARING: 0.15,
+    Choice.ROW: 0.5,
+    Choice.DEAL: 1,
+    Choice.ENDING: 0.7,
+}
 """The share of each choice that becomes an example. One moment is much like the next."""
+IDLE_KEPT = 0.35  # of that, for endings with no hand that could be ruled on
 SETTLES_S = 0.5  # until then the last card of a row cannot have been seen at rest
 LIGHTS_STAY_NEW_S = 8.0
 DEAL_NOTICED_S = 4.0  # a judge that has not seen a deal by then is weighing the wrong round, which teaches nothing
+
+
+@dataclass(slots=True)
+class RoundNote:
+    """What a fit needs of a true round. It is complete once the game is over."""
+
+    habits: set[str]
+    weight: float = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +56,7 @@ class Example:
     rows: NDArray[np.float16]
     """The values of those features for each option."""
     true: NDArray[np.bool_]
-    habits: set[str]
-    """Of the round in which it was met."""
+    met_in: RoundNote
 
     def widened(self, features: tuple[str, ...]) -> Example:
         """With a column for each of `features`."""
@@ -47,7 +64,7 @@ class Example:
             return self
         rows = np.zeros((len(self.rows), len(features)), np.float16)
         rows[:, _columns(self.features, features)] = self.rows
-        return Example(features, rows, self.true, self.habits)
+        return Example(features, rows, self.true, self.met_in)
 
 
 @cache
@@ -64,10 +81,10 @@ class Lessons:
         self.awards: list[tuple[float, bool]] = []
         """The probability given to the likeliest award at each weighing, and whether it was the true one."""
 
-    def add(self, choice: Choice, described: Sequence[Features], true: Sequence[bool], round_: TrueRound) -> None:
+    def add(self, choice: Choice, described: Sequence[Features], true: Sequence[bool], met_in: RoundNote) -> None:
         names = tuple(sorted(set().union(*described)))
-        rows = np.array([[features.get(name, 0) for name in names] for features in described], np.float16)
-        self.examples[choice].append(Example(self._names.setdefault(names, names), rows, np.array(true), round_.habits))
+        rows = as_rows(described, names).astype(np.float16)
+        self.examples[choice].append(Example(self._names.setdefault(names, names), rows, np.array(true), met_in))
 
 
 class Teacher(Model):
@@ -79,22 +96,32 @@ class Teacher(Model):
         self._judged: TrueRound | None = None
         """The true round that was in play when the judge last took the centre to be newly dealt."""
         self._row_taken_at, self._round_open = -inf, False
+        self._notes: dict[int, RoundNote] = {}
         self._handfuls: dict[Group, Handful] = {}
         """What each group was when the judge last read it. Later its tracks may be taken for other cards."""
 
     def watch(self, game: Game) -> None:
         self._round_open = game.open_round is not None
 
+    def finish(self) -> None:
+        for number, note in self._notes.items():
+            note.weight = self._family.rounds[number - 1].weight
+
+    def _note(self, round_: TrueRound) -> RoundNote:
+        return self._notes.setdefault(round_.number, RoundNote(round_.habits))
+
     def one_of(self, choice: Choice, options: Sequence[object], described: Sequence[Features]) -> list[float]:
         t, round_ = self._family.t, self._family.round
         if isinstance(options[0], Ownership):
             self._handfuls[options[0].cards] = self._handful(options[0].cards)
         lost = choice is Choice.ENDING and self._judged is not round_ and t > round_.began + DEAL_NOTICED_S
-        noted = self._rng.random() < KEPT[choice] and not lost
+        is_idle = choice is Choice.ENDING and not any(isinstance(o, Hypothesis) and o.is_legible for o in options)
+        noted = self._rng.random() < KEPT[choice] * (IDLE_KEPT if is_idle else 1) and not lost
         true = self._truth(choice, options) if noted or not self.networks else []
         chances = super().one_of(choice, options, described) if self.networks else _as_chances(true)
         if noted:
-            self._lessons.add(choice, described, true, round_)
+            judged = self._judged if choice is Choice.ENDING else None
+            self._lessons.add(choice, described, true, self._note(judged or round_))
         if noted and choice is Choice.ENDING:
             self._note_award(options, chances, true)
         return chances
@@ -103,7 +130,7 @@ class Teacher(Model):
         t, round_ = self._family.t, self._family.round
         for option, features in zip(options, described, strict=True):
             if self._rng.random() < KEPT[choice] and (true := self._is_true(choice, option)) is not None:
-                self._lessons.add(choice, [features], [true], round_)
+                self._lessons.add(choice, [features], [true], self._note(round_))
         if self.networks:
             chances = super().each(choice, options, described)
         else:
@@ -124,6 +151,8 @@ class Teacher(Model):
                 return self._faces[earlier.card].handful is self._faces[later.card].handful
             case Ownership(cards, seat):
                 return self._handful(cards).put_out_by is seat
+            case Clearing():
+                return self._family.clearing
             case Row(cards):
                 is_deal = self._unlogged_row(cards)
                 return is_deal if choice is Choice.DEAL else is_deal is not None

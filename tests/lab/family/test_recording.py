@@ -6,6 +6,7 @@ import pytest
 from referee.game.score import tally
 from referee.judge.ending.wording import SHOW_YOUR_CARDS
 from referee.judge.observations import State
+from referee.lab.family.people import Family
 from referee.lab.family.rates import Rates
 from referee.lab.family.recording import Recording
 
@@ -59,3 +60,12 @@ def test_a_hand_is_laid_again_only_if_the_tv_asks(hint):
     recording.family.hint = hint
     list(recording)
     assert any("laid them again" in line for _, line in recording.family.story) == bool(hint)
+
+
+def test_a_habit_that_is_played_more_often_is_weighted_back_to_its_rate():
+    drawn = []
+    for seed in range(3000):
+        family = Family(Random(seed), Rates(dropped_early=0.03), emphasis=3)
+        drawn.append((family.does("dropped_early"), family.round.weight))
+    assert sum(shows for shows, _ in drawn) / 3000 > 0.06
+    assert sum(shows * weight for shows, weight in drawn) / 3000 == pytest.approx(0.03, abs=0.006)

@@ -62,7 +62,7 @@ class Evening:
             answers = (self.reading(), self.reading(), ev.NoScore.REPLAY)
             seen = [ev.Ruling(0, round_.number, answers[0]), ev.Question(0, round_.number, ev.Reason.NO_HAND, answers)]
             keeper.act(lambda game, t: [self.any(seen)])
-        elif not self.game.over or self.runtime.game_night.dealt_again():
+        elif not self.game.settled or self.runtime.game_night.dealt_again():
             keeper.act(actions.deal)
 
     def press(self):
