@@ -65,8 +65,8 @@ class PlayerWatcher:
         self._frames += 1
         if frame.t >= self._due - EARLY_S:
             # Keeping to a timetable gives the same rate from 10 frames a second as from 15 or 30.
-            is_on_time = frame.t < self._due + self._every_s / 2
-            self._due = (self._due if is_on_time else frame.t) + self._every_s
+            was_due = self._due if math.isfinite(self._due) else frame.t
+            self._due = max(was_due + self._every_s, frame.t + self._every_s / 2)
             seen += [gesture for player in self._players.values() for gesture in player.see(frame)]
             if self._camera and not 0 <= frame.t - self._aimed_at < AIM_EVERY_S:
                 self._aim(self._camera, frame.t)

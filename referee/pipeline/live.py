@@ -182,7 +182,8 @@ class LivePipeline:
 
     def _judge(self, item: Frame | Outage) -> None:
         if self._practising != self._scorekeeper.practising:  # what waits belongs to the other game
-            self._practising, self._judge_from = not self._practising, max(self._judge_from, self._reached)
+            self._practising = not self._practising
+            self._judge_from = max(self._judge_from, math.nextafter(self._reached, math.inf))
             self._calls.forget_until(self._reached)
         if item.t < self._judge_from:
             return
