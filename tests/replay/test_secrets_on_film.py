@@ -142,6 +142,7 @@ def test_no_held_card_is_named_or_in_colour(
 
 def test_a_head_over_the_table_is_in_nothing_public(runtime, scorekeeper, client, stranger, judge, tmp_path):
     judge("stoop.mp4", (3.13, Call.OFF), {})
+    client.post("/api/answer", json={"round": 1, "choice": 0})  # The film ends while north's place is still in doubt.
     assert scorekeeper.game.round.reading.shown_by is Seat.WEST
 
     def hair(image):

@@ -9,7 +9,7 @@ from tests.judge.table import MODEL
 
 
 def test_the_camera_rules_the_next_round_while_an_undone_one_waits_for_its_hand():
-    recording, judge, game = Recording(1, Rates()), Judge(MODEL), Game()
+    recording, judge, game = Recording(1, Rates(no_set=0, calls_given=1)), Judge(MODEL), Game()
     for step in recording:
         for call in step.calls:
             game = game.after(actions.hear(game, call.t, call.call, call.sure, p_on=call.p_on, p_call=call.p_call))
