@@ -42,7 +42,7 @@ class Clearing:
         t, centre = self._tracks.t, self._centre
         if t > self._doubted_at + OVER_AFTER_S:
             self.end()
-        if centre.dealt_at == -inf or not self._looked_at + LOOK_EVERY_S <= t:
+        if centre.dealt_at == -inf or t < self._looked_at + LOOK_EVERY_S:
             return
         if t > centre.changed_at + LOOK_FOR_S and (self.is_sure or not self.is_suspected):
             return
@@ -51,7 +51,8 @@ class Clearing:
         if self.is_suspected:
             self._suspected_at, self._doubted_at = min(self._suspected_at, t), inf
         else:
-            self._suspected_at, self._doubted_at = inf, min(self._doubted_at, t) if self.began < inf else inf
+            self._suspected_at = inf
+            self._doubted_at = min(self._doubted_at, t) if self.began < inf else inf
         if self.is_sure:
             self.began = min(self.began, self._suspected_at - NOTICED_AFTER_S)
 

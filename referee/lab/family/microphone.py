@@ -8,6 +8,8 @@ from __future__ import annotations
 from math import exp, inf, sqrt
 from random import Random
 
+from scipy.special import expit
+
 from referee.game.events import Called
 from referee.game.rules import Call
 from referee.hearing.recognise import CALLS_AN_HOUR, REPORTED_P_CALL, SURE_P_CALL, SURE_P_WORD
@@ -64,7 +66,7 @@ class Microphone:
         family, rng = self._family, self._rng
         onset, word = shout.t + rng.gauss(0, 0.04), shout.word
         if word is None:
-            p_call = _chance(rng.gauss(FAINT[0] - FAINT[1] ** 2, FAINT[1]) + NEAR_MISS * near_miss)
+            p_call = float(expit(rng.gauss(FAINT[0] - FAINT[1] ** 2, FAINT[1]) + NEAR_MISS * near_miss))
             if self._false_per_s and p_call > REPORTED_P_CALL and onset > self._onsets[-1] + DROWNED_S:
                 family.round.habits.add("false_call")
                 self._report(onset, rng.gauss(0, 4), p_call)
@@ -83,7 +85,7 @@ class Microphone:
             self._coming.append((onset, Called(onset, 0, word, heard=True)))
             return
         faint = rng.random() < self._faint
-        p_call = _chance(rng.gauss(*(FAINT if faint else CLEAR)))
+        p_call = float(expit(rng.gauss(*(FAINT if faint else CLEAR))))
         clarity = self._clarity * (0.5 if faint else 1)
         log_odds = rng.gauss(clarity, sqrt(2 * clarity))  # this spread is what makes the odds true
         if p_call < REPORTED_P_CALL or family.does("missed_call"):
@@ -97,11 +99,7 @@ class Microphone:
         return call.heard and not call.sure and abs(call.t - onset) < DROWNED_S and call.t not in self._onsets
 
     def _report(self, onset: float, log_odds_on: float, p_call: float) -> None:
-        p_on = _chance(min(max(log_odds_on, -SUREST_WORD), SUREST_WORD))
+        p_on = float(expit(min(max(log_odds_on, -SUREST_WORD), SUREST_WORD)))
         word, sure = Call.ON if p_on > 0.5 else Call.OFF, p_call >= SURE_P_CALL and max(p_on, 1 - p_on) >= SURE_P_WORD
         known = onset + self._delay_s + self._rng.uniform(-0.2, 0.15)
         self._coming.append((known, Called(onset, 0, word, sure=sure, heard=True, p_on=p_on, p_call=p_call)))
-
-
-def _chance(log_odds: float) -> float:
-    return 1 / (1 + exp(-log_odds))
