@@ -56,7 +56,7 @@ def judge(
             table_file, deck_folder = table_file or report.table, deck_folder or report.deck
         table = read_table(table_file) if table_file else None
         script = read_calls(calls) if calls else []
-        recording = stack.enter_context(Recording(report.clip if report else video))
+        recording = stack.enter_context(Recording(report.clip if report else video, every_frame=False))
         deck = read_deck(deck_folder) if deck_folder else None
         table = table.fitted_to(recording.first_frame) if table else find_table_in_video(recording.path)
         store = stack.enter_context(Store(data or default_folder()))

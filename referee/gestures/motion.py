@@ -21,6 +21,9 @@ ABOVE = 1.5
 CHIN_LINE = 1.4  # from above, a finger at the nose is over it and hands that sort cards are under it
 BELOW = 3.0
 
+Part = tuple[slice, slice]
+"""Rows and columns."""
+
 _UNCHANGED = np.zeros(3), np.full(3, CHANGED_LEVELS, float)
 _SPECK = np.ones((3, 3), np.uint8)
 
@@ -45,11 +48,12 @@ class Zone:
         x, y = head.tolist()
         left, right = (int(max(x + side * head_px, 0)) for side in (-BESIDE, BESIDE))
         top, chin, bottom = (int(max(y + down * head_px, 0)) for down in (-ABOVE, CHIN_LINE, BELOW))
-        self._whole, self._high_rows, self._head_px = np.s_[top:bottom, left:right], chin - top, head_px
+        self.part: Part = np.s_[top:bottom, left:right]
+        self._high_rows, self._head_px = chin - top, head_px
 
     def difference(self, before: Image, after: Image) -> Movement:
-        """How much has changed, leaving out the thin outlines that a slight sway makes."""
-        changed = _changed(before[self._whole], after[self._whole])
+        """How much two whole miniatures differ, leaving out the thin outlines that a slight sway makes."""
+        changed = _changed(before[self.part], after[self.part])
         return (
             self._areas(np.asarray(cv2.morphologyEx(changed, cv2.MORPH_OPEN, _SPECK), np.uint8))
             if changed.size
@@ -57,7 +61,7 @@ class Zone:
         )
 
     def movement(self, before: Image, after: Image) -> Movement:
-        before, after = before[self._whole], after[self._whole]
+        """Between the `part` of one miniature and that of the next."""
         changed = _changed(before, after)
         areas, high = self._areas(changed), slice(self._high_rows)
         if areas.high_area < LEAST_MOVING_AREA:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from referee.game.seats import Seat
 from referee.gestures.body import EDGE_ON, Body, Vantage, Vector, length
+from referee.gestures.motion import Part
 from referee.gestures.room import ALL_OF_THEM, ARMS, HEAD, TRUNK, UP, Camera, Shape
 from referee.media.frames import Frame, Image, Mask
 from referee.table.geometry import Points
@@ -28,6 +29,8 @@ HEAD_ASTRAY_M = 0.42  # a lean or a reach moves the head by 0.25, and a chair ma
 WELL_AIMED_M = 0.08
 
 BACKDROP = 128
+WHOLE: Part = np.s_[:, :]
+_NOTHING = np.zeros((0, 0, 3), np.uint8)
 
 
 class View(Protocol):
@@ -37,8 +40,8 @@ class View(Protocol):
 
     def picture(self, frame: Frame) -> Image: ...
 
-    def miniature(self, frame: Frame) -> Image:
-        """The picture `MINIATURE_STEP` times smaller, and smoothed."""
+    def miniature(self, frame: Frame, part: Part = WHOLE) -> Image:
+        """The picture `MINIATURE_STEP` times smaller, and smoothed. Only that `part` of it is worked out."""
 
     def alone(self, picture: Image) -> Image:
         """`picture` without whoever else the pose model might take for the player."""
@@ -101,8 +104,9 @@ class SeatView:
     def picture(self, frame: Frame) -> Image:
         return frame.sample(self._source)
 
-    def miniature(self, frame: Frame) -> Image:
-        return _smooth(frame.sample(self._miniature_source))
+    def miniature(self, frame: Frame, part: Part = WHOLE) -> Image:
+        points = self._miniature_source[part]
+        return _smooth(frame.sample(points)) if points.size else _NOTHING
 
     def alone(self, picture: Image) -> Image:
         if self.vantage not in EDGE_ON:
@@ -137,8 +141,8 @@ class WholeView:
         self._longest_px = max(frame.size_wh)
         return _fit(frame.image, WHOLE_VIEW_PX)
 
-    def miniature(self, frame: Frame) -> Image:
-        return _smooth(_fit(frame.image, WHOLE_VIEW_PX // MINIATURE_STEP))
+    def miniature(self, frame: Frame, part: Part = WHOLE) -> Image:
+        return _smooth(_fit(frame.image, WHOLE_VIEW_PX // MINIATURE_STEP))[part]
 
     def alone(self, picture: Image) -> Image:
         return picture

@@ -59,15 +59,13 @@ class SeatWatcher:
         self._repetition = Repetition(seat)
         self._posture = Posture()
         self._body: Body | None = None
-        self._miniature: tuple[float, Image] | None = None
+        self._watched: tuple[float, Zone, Image] | None = None
         self._known_poses: deque[tuple[Image, Body]] = deque(maxlen=KNOWN_POSES)
         self._peak_area = 0.0  # of the movement since the last look
         self._looked_at = self._moving_since = self._present_at = self._arrived_at = -math.inf
 
     def see(self, frame: Frame) -> list[SeenGesture]:
-        miniature = self._view.miniature(frame)
-        (since, before), self._miniature = self._miniature or (frame.t, miniature), (frame.t, miniature)
-        movement = self._zone(self._body).movement(before, miniature) if self._body else STILL
+        since, movement = self._movement(frame)
         seen = [self._repetition.see(since, frame.t, movement)]
         area = self._telling_area(movement)
         # Less than a sway is enough to finish a movement, or to begin a touch with a hand that is up already.
@@ -77,7 +75,9 @@ class SeatWatcher:
         self._peak_area = max(self._peak_area, area)
         if not self._only_when_moving or self._look_is_due(frame.t, area):
             has_stopped = self._peak_area >= SWAY_AREA
-            seen += self._look(frame, miniature)
+            seen += self._look(frame)
+            self._watched = None
+            self._movement(frame)  # the zone has moved with the head, so it is watched afresh from this frame
             # The models slip now and then, so a hand that stops near the head and shows nothing gets a second look.
             is_doubtful = has_stopped and not self.is_busy and self._body and signs.has_hand_up(self._body)
             self._peak_area = max(area if has_stopped else 0, LEAST_MOVING_AREA if is_doubtful else 0)
@@ -91,7 +91,7 @@ class SeatWatcher:
 
     def finish(self, still_picture: bool = False) -> list[SeenGesture]:
         """End what is under way. The next frame, if there is one, is not compared with the last."""
-        self._miniature = None
+        self._watched = None
         self._looked_at = -math.inf
         return list(filter(None, [*(hold.finish(still_picture) for hold in self._holds), self._repetition.finish()]))
 
@@ -115,10 +115,20 @@ class SeatWatcher:
         self._view, self._body = view, self._body and self._posture.usual
         self._known_poses.clear()
         self._repetition.forget()
-        self._miniature = None
+        self._watched = None
 
     def skeleton(self) -> list[Points]:
         return [self._view.to_frame(line) for line in self._body.lines()] if self._body else []
+
+    def _movement(self, frame: Frame) -> tuple[float, Movement]:
+        """When the zone round the head was last seen, and what has changed in it since."""
+        if self._body is None:
+            return frame.t, STILL
+        zone = self._watched[1] if self._watched else self._zone(self._body)
+        now = self._view.miniature(frame, zone.part)
+        since, _, before = self._watched or (frame.t, zone, now)
+        self._watched = frame.t, zone, now
+        return since, zone.movement(before, now)
 
     def _zone(self, body: Body) -> Zone:
         return Zone(body.head / MINIATURE_STEP, (self._posture.usual or body).head_px / MINIATURE_STEP)
@@ -144,8 +154,8 @@ class SeatWatcher:
                 return body
         return None
 
-    def _look(self, frame: Frame, miniature: Image) -> list[SeenGesture | None]:
-        t, picture = frame.t, cache(partial(self._view.picture, frame))
+    def _look(self, frame: Frame) -> list[SeenGesture | None]:
+        t, picture, miniature = frame.t, cache(partial(self._view.picture, frame)), self._view.miniature(frame)
         known = self._known_pose(miniature) if self._only_when_moving else None
         found = known or self._landmarker.find(self._view.alone(picture()), self._view.vantage, self._posture.usual)
         body = found if found and self._view.could_be_player(found) else None

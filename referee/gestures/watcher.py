@@ -12,12 +12,11 @@ from referee.gestures.landmarks import AnywhereLandmarker, Landmarker, SeatLandm
 from referee.gestures.room import Camera, seats_out_of_view
 from referee.gestures.seat_view import SeatView, View, WholeView
 from referee.gestures.seat_watcher import SeatWatcher
-from referee.media.frames import Frame
+from referee.media.frames import LOOKS_HZ, Frame
 from referee.table.geometry import Points, Table
 
 __all__ = ["PlayerWatcher", "SeenGesture"]
 
-EVERY_S = 1 / 7.5  # as for the cards, so that both use the same frames. It gives three miniatures to a brisk nod
 EARLY_S = 0.02  # frames come unevenly, and one that is a little early will do
 AIM_EVERY_S = 4.0  # at the most
 BREAK_S = 1.5  # after this long without a frame, nobody can say that a gesture went on
@@ -33,7 +32,7 @@ class PlayerWatcher:
     def __init__(
         self,
         table: Table | None,
-        every_s: float = EVERY_S,
+        every_s: float = 1 / LOOKS_HZ,
         only_when_moving: bool = True,
         new_landmarker: Callable[[], Landmarker] | None = None,
     ) -> None:

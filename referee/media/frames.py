@@ -17,6 +17,9 @@ PixelMap = NDArray[np.float32]
 """(height, width, 2): for each pixel of a new picture, the x and y to take it from, as `cv2.remap` counts them."""
 
 SAMPLE_RATE_HZ = 16_000
+LOOKS_HZ = 7.5
+"""How often the cards and the players are looked at. A hand that is shown for under a second is seen five times, and
+a brisk nod three."""
 JPEG = "mjpeg"
 """FFmpeg's name for the codec in which every packet is a JPEG."""
 

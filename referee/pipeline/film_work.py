@@ -98,7 +98,7 @@ def judge_video(video: Path, choices: Choices, settings: Settings, data: Path, p
         inputs = Inputs(choices.table, deck, script=choices.calls)
     else:
         inputs = Inputs(choices.table, deck, listener=_listener(choices.calls))
-    with Recording(video) as recording, Store(data) as store:
+    with Recording(video, every_frame=False) as recording, Store(data) as store:
         store.change_settings(**settings.model_dump(include={"players", "teams", "house", "gestures", "clips_mb"}))
         runtime, duration_s = Runtime(store, Origin.JUDGE), recording.duration_s
         judge_recording(runtime, recording, inputs, lambda t: progress(t / duration_s if duration_s else 0))

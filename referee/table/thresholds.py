@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from referee.media.frames import LOOKS_HZ
+
 
 @dataclass(frozen=True)
 class TrackingThresholds:
-    rate_hz: float = 7.5
-    """Frames looked at each second. A hand that is shown for under a second is still seen five times."""
+    rate_hz: float = LOOKS_HZ
+    """Frames looked at each second."""
 
     # Where and how closely the detector looks.
     places_every_s: float = 0.35

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -62,6 +63,7 @@ def scratch_store() -> Iterator[Store]:
 def judged(files: GameFiles, plain: bool = False, times: int = 1) -> Run:
     """With cards, players, hearing and clips all on."""
     inputs = Inputs(files.table, files.deck, listener=Listener(load_speech_model()))
+    import_module("mediapipe")  # or whichever way is run first would pay for it
     if plain:
         inputs = replace(inputs, new_table_watcher=plain_table_watcher, new_player_watcher=stock_watcher)
     events: list[Event] = []
@@ -71,7 +73,7 @@ def judged(files: GameFiles, plain: bool = False, times: int = 1) -> Run:
         nonlocal reached_s
         for repeat in range(times):
             offset_s = reached_s
-            with Recording(files.video) as recording:
+            with Recording(files.video, every_frame=plain) as recording:
                 for count, item in enumerate(recording):
                     reached_s = item.t + offset_s
                     if count % 30 == 0:

@@ -87,7 +87,7 @@ def open_source(name: str, *, paced: bool, wait: bool = False) -> Source:
         return ReconnectingFeed(public_name(name), "stream", partial(StreamConnection, name), wait=wait)
     if _BARE_ADDRESS.match(name) and not Path(name).exists():
         raise RefereeError("That looks like a stream's address without its beginning. Put http:// or rtsp:// first.")
-    return Playback(Recording(Path(name)), paced=paced)
+    return Playback(Recording(Path(name), every_frame=False), paced=paced)
 
 
 class Playback:
@@ -129,7 +129,7 @@ class Playback:
                 break
             self._reached = item.t
             if isinstance(item, Frame):
-                self._frames += 1
+                self._frames += len(item.packets or ())
                 self.size_wh = item.size_wh
             yield item
         self.close()

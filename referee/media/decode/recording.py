@@ -33,15 +33,17 @@ class Recording:
     """A video file, read once from start to end as frames and sound in time order.
 
     `warnings` are lines for the user. Damage is only met on the way, so read them after the last frame.
+    Without `every_frame`, some that the referee would not look at are left out. Their packets still come, for clips.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, every_frame: bool = True) -> None:
         self.path = path
         self.warnings: list[str] = []
         with ExitStack() as stack:
             container = stack.enter_context(_open(path, "video"))
             self._timeline = _timeline(container)
             self._pictures = pictures = _pictures(container, path, self._timeline)
+            pictures.every_frame = every_frame
             frames = _frames(container, pictures)
             first = next(frames, None)
             if first is None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
+from math import inf
 from typing import Any, TypeVar
 
 import av
@@ -23,7 +24,7 @@ from referee.media.decode.pixels import (
 )
 from referee.media.decode.splicer import Splicer
 from referee.media.decode.timeline import TICK_S, USUAL_RATE_HZ, Timeline
-from referee.media.frames import JPEG, Coding, Frame, Packet, Sound
+from referee.media.frames import JPEG, LOOKS_HZ, Coding, Frame, Packet, Sound
 
 _NO_SHOWING_TIMES = ("avi", "h264", "asf")  # these keep only the order of decoding
 _Stream = TypeVar("_Stream", av.VideoStream, av.AudioStream)
@@ -36,6 +37,8 @@ class PictureTrack:
         self.stream = stream
         self.damaged_at: float | None = None
         self.coding: Coding | None = None
+        self.every_frame = True
+        """Otherwise pictures are left out where that saves decoding them, and still gives `LOOKS_HZ`."""
         self._timeline = timeline
         self._name = name
         self._step_s = 1 / float(stream.guessed_rate or USUAL_RATE_HZ)
@@ -53,6 +56,7 @@ class PictureTrack:
             if self.coding and self.coding.codec == JPEG:
                 yield from self._keep_as_jpeg(t, bytes(packet), self.coding)
                 return
+            self.stream.codec_context.skip_frame = "NONREF" if self._can_spare(t) else "DEFAULT"
             self._unsent.append((t, bytes(packet), packet.is_keyframe))
             self._due.append((t, packet.pts))
         try:
@@ -83,6 +87,14 @@ class PictureTrack:
         frames = [*self.decode(keyframe), *self.decode(end)]
         self.stream.codec_context.flush_buffers()
         return frames
+
+    def _can_spare(self, t: float) -> bool:
+        """Only in H.264 is a picture that is marked as no reference sure to be needed by no other."""
+        if self.every_frame or self.stream.codec_context.name != "h264" or not self._has_showing_times():
+            return False
+        before = max([self._t, *(due for due, _ in self._due if due < t)])
+        after = min((due for due, _ in self._due if due > t), default=inf)
+        return after - before < 1 / LOOKS_HZ + self._step_s / 4
 
     def _keep_as_jpeg(self, t: float, data: bytes, coding: Coding) -> Iterator[Frame]:
         if frame := jpeg_frame(self._advance(t), data, coding):

@@ -10,6 +10,7 @@ from referee.errors import RefereeError
 from referee.media.decode import pixels
 from referee.media.decode.pictures import encode_jpeg
 from referee.media.decode.recording import Recording, read_sound, still_at, stills
+from referee.media.frames import LOOKS_HZ
 from tests.media.films import (
     KINDS,
     SIZE_WH,
@@ -52,6 +53,18 @@ def test_every_kind_of_video_gives_the_same_upright_pictures_and_sound(video_of_
     assert beep_onsets(sounds_of(items)) == pytest.approx([0.5, 1.5, 2.5], abs=0.025)
     assert all(a.t <= b.t for a, b in pairwise(items))
     assert all(a.end == b.t for a, b in pairwise(sounds_of(items)))
+
+
+@pytest.mark.parametrize(("rate_hz", "most_kept"), [(10, 1), (15, 0.8), (30, 0.8)])
+def test_frames_that_are_not_looked_at_can_be_left_out_and_nothing_else_changes(tmp_path, rate_hz, most_kept):
+    path = film(tmp_path / "game.mp4", times=np.arange(3 * rate_hz) / rate_hz, paint=lambda t, wh: picture(t // 1, wh))
+    every = {frame.t: frame for frame in frames_of(read(path)[1])}
+    with Recording(path, every_frame=False) as recording:
+        kept = frames_of(recording)
+    assert len(kept) <= most_kept * len(every) and recording.warnings == []
+    assert max(b.t - a.t for a, b in pairwise(kept)) < 1 / LOOKS_HZ + 0.002
+    assert all((frame.image == every[frame.t].image).all() for frame in kept)
+    assert [p for frame in kept for p in frame.packets] == [p for frame in every.values() for p in frame.packets]
 
 
 @pytest.mark.parametrize("name", ["silent.mp4", "no-showing-times.avi", "no-times-at-all.h264"])
