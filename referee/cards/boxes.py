@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import degrees, hypot, sin
@@ -62,10 +62,10 @@ class Box:
         return shared / (self.area + other.area - shared)
 
 
-def group_overlapping(boxes: Iterable[Box], iou: float) -> list[list[Box]]:
-    """Boxes that are the same card. Each group, and the list of groups, has the best score first."""
+def group_overlapping(boxes: Collection[Box], iou: float) -> list[list[Box]]:
+    """Boxes that are the same card. Each group has first the one that most others bear out."""
     groups: list[list[Box]] = []
-    for box in sorted(boxes, key=lambda box: -box.score):
+    for box in sorted(boxes, key=lambda box: -_support(box, boxes)):
         near = (group for group in groups if box.distance(group[0]) < box.length / 2)
         if same := next((g for g in sorted(near, key=lambda g: box.distance(g[0])) if box.iou(g[0]) > iou), None):
             same.append(box)
@@ -74,8 +74,13 @@ def group_overlapping(boxes: Iterable[Box], iou: float) -> list[list[Box]]:
     return groups
 
 
+def _support(box: Box, boxes: Collection[Box]) -> float:
+    """A frame that is printed on a card can score best in one look, while every other look outlines the card."""
+    return sum(other.score * box.iou(other) for other in boxes if box.distance(other) < box.length / 2)
+
+
 def blend(group: list[Box]) -> Box:
-    """The best box of a group, steadied by the others that closely agree with it."""
+    """The first box of a group, steadied by the others that closely agree with it."""
     best = group[0]
     alike = [
         box

@@ -25,7 +25,7 @@ SHORTEST_PX, LONGEST_PX = 28, 160
 SMALLEST_SIDE_PX, LARGEST_SIDE_PX = 128, 2048
 UNMISTAKABLE = 0.9
 CLOSE_UP_SHARE = 0.25  # of the picture
-FOUND = 0.65  # the score, averaged over the scales that should show a card, at which a still is said to hold it
+FOUND = 0.6  # the score, averaged over the scales that should show a card, at which a still is said to hold it
 
 
 class Detector:

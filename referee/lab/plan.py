@@ -17,6 +17,7 @@ StepsOption = Annotated[int, typer.Option(min=1, help="Stop after this many batc
 MinutesOption = Annotated[float | None, typer.Option(min=0.01, help="Stop after this long, if that is sooner.")]
 BatchOption = Annotated[int, typer.Option(min=8, help="Scenes in a batch.")]
 PaintersOption = Annotated[int, typer.Option(min=0, help="Processes that paint scenes, besides the one that trains.")]
+HalfOption = Annotated[bool, typer.Option("--half", help="Use bfloat16, which is faster on GPUs and some CPUs.")]
 PhotosOption = Annotated[Path | None, typer.Option(metavar="DIR", help="Real photos, with a labels.json.")]
 TexturesOption = Annotated[Path | None, typer.Option(metavar="DIR", help="Photos of table tops.")]
 PacksOption = Annotated[Path | None, typer.Option(metavar="DIR", help="Sheets of real packs, and fonts.")]
@@ -30,6 +31,7 @@ class Plan:
     batch: int
     painters: int
     seed: int
+    half: bool
 
     @property
     def checkpoint(self) -> Path:

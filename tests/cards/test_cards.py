@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from referee.assets import DEMO
-from referee.cards.boxes import Box
+from referee.cards.boxes import Box, blend, group_overlapping
 from referee.cards.deck.file import read_deck, write_deck
 from referee.cards.deck.naming import UNO_KINDS, propose_names
 from referee.cards.deck.teaching import look, picture_advice, teach
@@ -131,3 +131,10 @@ def test_a_card_in_a_sunbeam_has_flat_odds_and_is_known_to_be_clipped(deck, kind
     bright, sunlit = (deck.scores(Lamp(np.float32(gain), np.float32(0)).light(scene), box) for gain in (1.2, 8))
     assert (deck.guess(bright).kind, deck.is_clipped(bright), deck.is_clipped(sunlit)) == (kind, False, True)
     assert deck.probabilities(sunlit).max() < 0.3
+
+
+def test_a_card_is_outlined_as_most_looks_see_it_and_not_by_the_frame_that_one_look_scores_best():
+    looks = [Box(0, 0, width, 102, 0, 0.8) for width in (70, 72, 74)]
+    frame = Box(0, 0, 45, 76, 0, 0.95)
+    (group,) = group_overlapping([frame, *looks], 0.45)
+    assert (blend(group).width, blend(group).length) == pytest.approx((72, 102))

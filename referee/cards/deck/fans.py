@@ -46,7 +46,7 @@ def with_covered_cards(read: Mapping[Box, Vector], indices: Sequence[Index]) -> 
             found.remove(index)
     faces = [box for box, scores in read.items() if scores.argmax() < len(RANKS)]
     for index in _among_cards(found, faces):
-        if any(_repeats(index, box, owned[box]) for box in faces):
+        if any(_repeats(index, box, read[box], owned[box]) for box in faces):
             continue
         same = next((own for own in owned.values() if own and all(_on_one_card(index, other) for other in own)), None)
         (owned.setdefault(_corner(index), []) if same is None else same).append(index)
@@ -78,12 +78,15 @@ def _among_cards(indices: Sequence[Index], boxes: Sequence[Box]) -> list[Index]:
     return [index for index in indices if index in kept]
 
 
-def _repeats(index: Index, box: Box, own: Sequence[Index]) -> bool:
+def _repeats(index: Index, box: Box, scores: Vector, own: Sequence[Index]) -> bool:
     """Whether `index` is a second sighting of one that `box` has, or a part of the picture on its card."""
     depth = box.depth(*index.at) / _reach(index)
     named = any((other.ranks.argmax(), other.suit) == (index.ranks.argmax(), index.suit) for other in own)
-    is_whole = box.width > WHOLE_SHAPE * box.length and len(own) > 1
-    return (named and depth > -OUTLINE_SLACK) or (is_whole and depth > OUTLINE_SLACK and not _is_plain(index))
+    is_whole = box.width > WHOLE_SHAPE * box.length
+    if is_whole and depth > 0 and index.ranks.argmax() == scores.argmax():
+        return True
+    is_picture = is_whole and len(own) > 1 and depth > OUTLINE_SLACK and not _is_plain(index)
+    return is_picture or (named and depth > -OUTLINE_SLACK)
 
 
 def _on_one_card(a: Index, b: Index) -> bool:

@@ -25,6 +25,7 @@ NAME = "playing-cards"
 """What `--deck` and a deck's file call them."""
 
 SETTLED = 0.985
+BY_INDEX_ALONE = 0.95  # On painted fans, more than one in four of the indices that are less sure is no further card.
 MARGIN_PX = 10
 WORTH_READING = 0.15  # The detector's score.
 AS_SURE = 0.02  # The boxes whose score is this near to the best give the size of the cards.
@@ -66,7 +67,7 @@ class PlayingCards(Deck):
         read = {box: self._reader.read(image, box) for box in boxes if box.length > SHORTEST_CARD * length_px}
         cards = with_covered_cards(read, self._indices.read(image, length_px / CARD_ASPECT))
         guesses = ((box, self.guess(scores)) for box, scores in cards.items())
-        return [(box, guess) for box, guess in guesses if guess.sure or box in read]
+        return [(box, guess) for box, guess in guesses if box in read or guess.confidence >= BY_INDEX_ALONE]
 
     def _reconsidered(self, image: Image, box: Box) -> Box:
         """A faint outline round a plain rank is a card, and a clear one round something else is not."""

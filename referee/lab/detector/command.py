@@ -20,6 +20,7 @@ def detector(
     photos: plan.PhotosOption = None,
     textures: plan.TexturesOption = None,
     packs: plan.PacksOption = None,
+    half: plan.HalfOption = False,
     start: Annotated[
         Path | None, typer.Option(metavar="FILE", exists=True, help="A cards-float.onnx to improve.")
     ] = None,
@@ -30,5 +31,6 @@ def detector(
     with plan.training_extra():
         from referee.lab.detector.train import train
 
-    model = train(Sources.read(photos, textures, packs), plan.Plan(run, steps, minutes, batch, painters, seed), start)
+    sources = Sources.read(photos, textures, packs)
+    model = train(sources, plan.Plan(run, steps, minutes, batch, painters, seed, half), start)
     typer.echo(f"The detector is {model}. Copy it and cards-float.onnx into models/ to play with it.")

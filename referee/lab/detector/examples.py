@@ -10,7 +10,12 @@ from numpy.typing import NDArray
 from referee.lab.detector.scenes import Recipe, Sources, scene
 
 RECIPE = Recipe(
-    side_px=192, widths_px=(*[(22, 58)] * 4, (58, 110)), pack_share=0.3, photo_share=0.12, arm_share=0.42, crowding=1.05
+    side_px=192,
+    widths_px=(*[(22, 58)] * 5, *[(58, 110)] * 2),
+    pack_share=0.3,
+    photo_share=0.18,
+    arm_share=0.42,
+    crowding=1.05,
 )
 MOST_CARDS = 64
 

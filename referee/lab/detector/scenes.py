@@ -20,7 +20,7 @@ from referee.media.frames import Image
 from referee.table.geometry import Points
 
 _ARRANGEMENTS = [
-    *[layouts.single] * 5,
+    *[layouts.single] * 9,
     *[layouts.overlapping_row] * 6,
     *[layouts.neat_row] * 3,
     *[layouts.fan] * 5,
@@ -56,6 +56,8 @@ class Recipe:
     """Of the scenes, into which arms reach."""
     crowding: float
     """About how many groups of cards are laid for each card's width along a side."""
+    tight_fans: bool = False
+    """Playing cards may show little but their indices. A detector that learns from those cuts whole cards in two."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ def scene(rng: Rng, sources: Sources, recipe: Recipe) -> Scene:
         _scatter_props(canvas, rng, width_px, pick(rng, [0, 0, 1, 2, 4]))
         if rng.random() < 0.92:
             dealer = sources.packs.dealer(rng) if rng.random() < recipe.pack_share else art.dealer(rng)
-            _deal(canvas, rng, width_px, dealer, recipe.crowding)
+            _deal(canvas, rng, width_px, dealer, recipe)
         _scatter_props(canvas, rng, min(width_px, 30), int(rng.random() < 0.15))
         for _ in range(pick(rng, [1, 1, 2]) * (rng.random() < recipe.arm_share)):
             _reach(canvas, rng, width_px)
@@ -153,12 +155,12 @@ def _lay_arm(canvas: Canvas, rng: Rng, width_px: float, fingertips: Points, angl
     canvas.lay(props.arm(rng), paint.rectangle(centre, across_px, 3 * across_px, angle), lift=3)
 
 
-def _deal(canvas: Canvas, rng: Rng, width_px: float, dealer: Dealer, crowding: float) -> None:
+def _deal(canvas: Canvas, rng: Rng, width_px: float, dealer: Dealer, recipe: Recipe) -> None:
     aspect, radius = rng.uniform(1.3, 1.62), int(rng.integers(2, 10))
     side_px = len(canvas.image)
     view, taken = _viewpoint(rng, side_px), [card.corners.mean(axis=0) for card in canvas.cards]
-    for _ in range(max(1, int(rng.uniform(0.6, 1.7) * min(7, crowding * side_px / width_px)))):
-        arrange = pick(rng, _ARRANGEMENTS + [layouts.spread] * 4 * dealer.all_differ)
+    for _ in range(max(1, int(rng.uniform(0.6, 1.7) * min(7, recipe.crowding * side_px / width_px)))):
+        arrange = pick(rng, _ARRANGEMENTS + [layouts.spread] * 4 * (recipe.tight_fans and dealer.all_differ))
         origin, turn = rng.uniform(0.12, 0.88, 2) * side_px, rng.uniform(0, 2 * np.pi)
         if rng.random() < 0.35:
             turn = rng.integers(4) * np.pi / 2 + rng.normal(0, 0.06)
@@ -194,9 +196,9 @@ def _tilted(rng: Rng, corners: Points) -> Points:
 
 
 def _viewpoint(rng: Rng, side_px: int) -> Points:
-    """The homography of a camera that looks straight down or, two times in five, obliquely."""
-    tilt, turn = (rng.uniform(0, 1) if rng.random() < 0.4 else 0.05), rng.uniform(0, 2 * np.pi)
+    """The homography of a camera that looks straight down or, half the time, obliquely."""
+    tilt, turn = (rng.uniform(0, 1) if rng.random() < 0.5 else 0.05), rng.uniform(0, 2 * np.pi)
     square = paint.rectangle((0, 0), side_px, side_px)
-    seen = square * (1, 1 - 0.55 * tilt) / (1 - 0.35 * tilt * square[:, 1:] / side_px)
+    seen = square * (1, 1 - 0.6 * tilt) / (1 - 0.35 * tilt * square[:, 1:] / side_px)
     before, after = ((paint.turned(points, turn) + side_px / 2).astype(np.float32) for points in (square, seen))
     return np.asarray(cv2.getPerspectiveTransform(before, after), np.float64)

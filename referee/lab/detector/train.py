@@ -15,7 +15,7 @@ from typing import Any
 from referee.assets import MODELS
 from referee.lab.detector.examples import RECIPE, examples
 from referee.lab.detector.scenes import Sources
-from referee.lab.fitting import Pool, export, fit
+from referee.lab.fitting import DEVICE, Pool, export, fit
 from referee.lab.plan import Plan
 from referee.lab.quantise import quantise
 
@@ -26,6 +26,7 @@ os.environ["YOLO_AUTOINSTALL"] = "false"
 import onnx
 import torch
 from onnx import numpy_helper
+from torch.utils._pytree import tree_map_only
 from ultralytics.cfg import get_cfg
 from ultralytics.nn.modules import Conv
 from ultralytics.nn.tasks import OBBModel
@@ -48,7 +49,10 @@ def train(sources: Sources, plan: Plan, start: Path | None = None) -> Path:
 
     def loss(painted: Any) -> Any:
         pool.add(painted["scenes"], painted["boxes"])
-        return model(_batch(*_reflected(*pool.draw(plan.batch))))[0].sum() / plan.batch
+        batch = _batch(*_reflected(*pool.draw(plan.batch)))
+        with torch.autocast(DEVICE.type, torch.bfloat16, enabled=plan.half):
+            found = model(batch["img"])
+        return model.loss(batch, tree_map_only(torch.Tensor, torch.Tensor.float, found))[0].sum() / plan.batch
 
     fit(model, partial(examples, sources, plan.seed, new), loss, LEARNING_RATE * plan.batch**0.25, plan)
     exported, head = plan.run / "cards-float.onnx", model.fuse(verbose=False).model[-1]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
@@ -21,7 +20,7 @@ def ranks(
     photos: plan.PhotosOption = None,
     textures: plan.TexturesOption = None,
     packs: plan.PacksOption = None,
-    half: Annotated[bool, typer.Option("--half", help="Use bfloat16, which is faster on GPUs and some CPUs.")] = False,
+    half: plan.HalfOption = False,
 ) -> None:
     """Train the rank reader on painted scenes. The packs in PACKS/held-out only calibrate and measure it."""
     from referee.lab.detector.scenes import Sources
@@ -32,5 +31,5 @@ def ranks(
 
     sources = Sources.read(photos, textures, packs)
     held_out = replace(sources, photos=(), packs=Packs.read(packs and packs / "held-out"))
-    typer.echo(train(sources, held_out, plan.Plan(run, steps, minutes, batch, painters, seed), half))
+    typer.echo(train(sources, held_out, plan.Plan(run, steps, minutes, batch, painters, seed, half)))
     typer.echo(f"Copy ranks.onnx, ranks-finder.onnx and ranks-index.onnx from {run} into models/ to play with them.")

@@ -20,7 +20,13 @@ from referee.media.frames import Image
 from referee.table.geometry import Points
 
 RECIPE = Recipe(
-    side_px=256, widths_px=((32, 56), *[(56, 110)] * 7), pack_share=0.93, photo_share=0.2, arm_share=0.15, crowding=1.8
+    side_px=256,
+    widths_px=((32, 56), *[(56, 110)] * 7),
+    pack_share=0.93,
+    photo_share=0.2,
+    arm_share=0.15,
+    crowding=1.8,
+    tight_fans=True,
 )
 NO_CARD = len(KINDS)
 IGNORED = -1

@@ -28,7 +28,7 @@ CALIBRATION_SCENES = 300
 BANDS = (0.5, 0.9, 0.98, 1.01)
 
 
-def train(sources: Sources, held_out: Sources, plan: Plan, half: bool) -> str:
+def train(sources: Sources, held_out: Sources, plan: Plan) -> str:
     """Write the models into the plan's folder, and say how they do on the `held_out` packs."""
     torch.manual_seed(plan.seed)
     reader, finder, glyph_reader = networks = torch.nn.ModuleList([Reader(), Finder(), GlyphReader()])
@@ -40,7 +40,7 @@ def train(sources: Sources, held_out: Sources, plan: Plan, half: bool) -> str:
             pool.add(*(painted[name] for name in names))
         (crops, kinds), (windows, maps), (glyphs, names) = map(Pool.draw, pools, sizes)
         crops = crops.flip(1, 2) if torch.rand(()) < 0.5 else crops
-        with torch.autocast(DEVICE.type, torch.bfloat16, enabled=half):
+        with torch.autocast(DEVICE.type, torch.bfloat16, enabled=plan.half):
             read, found, spelt = reader(_input(crops)), finder(_input(windows)), glyph_reader(_input(glyphs))
         misread = functional.cross_entropy(read.float(), kinds, label_smoothing=LABEL_SMOOTHING)
         return misread + _finder_loss(found.float(), maps.float()) + _glyph_loss(spelt.float(), names)
