@@ -76,10 +76,12 @@ class Hand:
         """A hand that is spread out, straightened or laid again is seen several times, and counts once."""
         if self._clarity <= other._clarity or self.last_seen < other.began - MOVED_WITHIN_S:
             return False
+        unexplained = round((1 - kinds_in_common(other.cards, self.cards)) * len(other.cards))
+        if unexplained and len(other.cards) >= HAND_SIZE and other.changed > self.changed:
+            return False  # the player may have swapped since, or a card has come to light
         if not set(self.cards).isdisjoint(other.cards):
             return True
-        unexplained = (1 - kinds_in_common(other.cards, self.cards)) * len(other.cards)
-        return self.seat is other.seat and unexplained < 0.5 + (len(other.cards) > 1)
+        return self.seat is other.seat and unexplained <= (len(other.cards) > 1)
 
     @cached_property
     def _clarity(self) -> float:
@@ -150,7 +152,7 @@ class Hands:
         reading = CardReading(group, round_.deck, now.game.house)
         in_centre = Counter(track.kind for track in self._centre.row if track.in_sight)
         described = reading.describe(self._groups, loose, in_centre) | {"centre_lacks": self._centre.lacks}
-        described["age"] = _age(group, now.t)
+        described |= {"age": _age(group, now.t), "overload": self._tracks.overload_s}
         (p_set,) = self._model.each(Choice.SET, [group], [described])
         if described["deck_too_short"]:  # a card has been misread, here or in the centre
             p_set = min(p_set, 0.5)
@@ -186,6 +188,7 @@ class Hands:
             "like_cards_just_taken": kinds_in_common(group, self._centre.left_between(began - 5, t)),
             "like_discards": kinds_in_common(group, self._centre.discards),
             "just_taken": len(self._centre.left_between(began - 5, began + 1)),
+            "overload": self._tracks.overload_s,
             "moved": moved,
             "moved_hand": moved * source.p_out if source else 0,
         }

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from referee.game.rules import BACK, HAND_SIZE
+from referee.game.rules import BACK
 from referee.judge.observations import Area, Layout, Observation, Point, SeenCard, State
 from referee.judge.odds import SEATS
 
@@ -34,14 +34,16 @@ class Activity(NamedTuple):
     moving: float
     """How many cards were on the move."""
     backs: float
+    lying: float
+    """How many cards lay free and face up."""
 
 
 class Places:
     def __init__(self) -> None:
         self.fronts: list[Point] = []
         """The middle of each seat's place, in card lengths."""
-        self.is_landing = False
-        """Most of a hand is on the move in front of somebody."""
+        self.now: list[Activity] = []
+        """For each seat, in the latest observation."""
         self._areas: list[Area] = []
         self._layout: Layout | None = None
         self._history = np.zeros((STEPS, len(SEATS), len(Activity._fields)))
@@ -51,14 +53,14 @@ class Places:
         if seen.layout is not self._layout:
             self._layout, self.fronts = seen.layout, [_front(seen.layout, seen.layout.places[seat]) for seat in SEATS]
             self._areas = [_area(seen.layout, front) for front in self.fronts]
-        step, now = int(seen.t / STEP_S), np.array(self._measure(seen))
+        self.now = self._measure(seen)
+        step, now = int(seen.t / STEP_S), np.array(self.now)
         if self._first_step < 0:
             self._step, self._first_step = step - 1, step
         for later in range(max(self._step + 1, step - STEPS), step + 1):
             self._history[later % STEPS] = now
         np.maximum(self._history[step % STEPS], now, out=self._history[step % STEPS])
         self._step = step
-        self.is_landing = bool(now[:, Activity._fields.index("moving")].max() >= HAND_SIZE - 1)
 
     def usual(self, start: float, end: float) -> list[Activity]:
         """The mean for each seat."""
@@ -98,6 +100,7 @@ class Places:
                     held_out=max(held, default=0),
                     moving=len(faces) - len(resting),
                     backs=len(cards) - len(faces),
+                    lying=len(resting) - len(held),
                 )
             )
         return now

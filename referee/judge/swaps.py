@@ -108,8 +108,7 @@ class Swaps:
         self._changes, present = self._tracks.changes, self._tracks.present.values()
         left = [track for track in self._tracks.departed if track in self._known]
         takes = [track for track in self._takes if track.gone is not None and track not in left]
-        watched = (track for track in left if not track.unwatched)
-        takes += [k for k in watched if k.central or (_lay_there(k) and (not k.outside or k in self._gives))]
+        takes += [k for k in left if k.central or (_lay_there(k) and (not k.outside or k in self._gives))]
         gives = self._gives + [track for track in present if track not in self._known and track.outside < SPRAWL]
         gives = [track for track in gives if track.gone is None or _lay_there(track)]
         self._known = set(present)
@@ -167,7 +166,8 @@ def _pair_up(takes: Sequence[CardTrack], gives: Sequence[CardTrack]) -> list[Exc
 
 
 def _cost(pair: Exchange) -> float:
-    if pair.took is pair.gave or pair.gap_s > LONGEST_GAP_S or pair.fit < SAME_PLAYER:
+    went_unseen = pair.took.gone is not None and pair.took.unwatched
+    if pair.took is pair.gave or went_unseen or pair.gap_s > LONGEST_GAP_S or pair.fit < SAME_PLAYER:
         return UNPAIRED
     if pair.took.gone is None and not _replaced(pair.took, pair.gave):
         return UNPAIRED

@@ -15,6 +15,7 @@ from referee.judge.odds import logit
 LONG_AGO_S = 600.0  # when cards are taken to have come that were there at the first look
 REMEMBER_S = 20.0  # how long a card is remembered after it has gone
 CATCH_UP_S = 1.0  # what the tracker reports this soon after a gap happened during the gap
+FULL_RATE_S, RECENT_LOOKS = 0.15, 16  # a computer that keeps up looks at least this often
 FAINTEST = 0.3  # something that is less likely to be a card is not followed
 # A held card is tracked as one while it is turned outwards or laid down close by. It has taken a new place once its
 # move, as a share of the first of these, and its brightening, as a share of the second, add up to 1.
@@ -87,6 +88,7 @@ class Tracks:
         self.seen = _NOTHING_YET
         self.present: dict[int, CardTrack] = {}
         self.departed: deque[CardTrack] = deque()
+        self._steps_s: deque[float] = deque(maxlen=RECENT_LOOKS)
         self.changes = 0
         """Rises whenever a track changes, so that what follows from them need be worked out only then."""
 
@@ -98,7 +100,13 @@ class Tracks:
     def layout(self) -> Layout:
         return self.seen.layout
 
+    @property
+    def overload_s(self) -> float:
+        """How much further apart the looks have lately been than on a computer that keeps up."""
+        return min(max(0, min(self._steps_s) - FULL_RATE_S), 1)
+
     def see(self, seen: Observation) -> None:
+        self._steps_s.append(seen.t - self.t)
         after_gap = seen.after_gap or self.seen is _NOTHING_YET
         if after_gap:
             self.blind_since, self.watching_since = self.t, seen.t

@@ -40,7 +40,7 @@ def test_a_doubtful_sound_with_no_hand_troubles_nobody(table):
     assert (table.asked, table.game.round.calls) == ([], [])
 
 
-@pytest.mark.parametrize(("p_on", "rulings"), [(0.995, [(ON, N, True)]), (0.7, [])])
+@pytest.mark.parametrize(("p_on", "rulings"), [(0.9995, [(ON, N, True)]), (0.7, [])])
 def test_a_doubtful_sound_with_a_hand_was_a_call_and_only_its_word_is_in_question(table, p_on, rulings):
     table.hear(ON, sure=False, p_on=p_on, p_call=0.4)
     table.wait(2)
@@ -108,11 +108,12 @@ def test_no_ruling_is_made_while_an_earlier_call_may_still_be_decoded(table):
     assert (OFF, N, True) not in table.rulings
 
 
-def test_a_call_that_comes_two_seconds_after_the_hand_is_its_call(table):
+def test_a_call_that_comes_two_seconds_after_the_hand_is_its_call_once_the_cards_are_gathered(table):
     table.show(N, REDS)
     table.wait(2)
     table.hear(ON)
     table.wait(2)
+    table.clear()
     assert (table.rulings, table.asked) == ([(ON, N, True)], [])
 
 
@@ -126,9 +127,9 @@ def test_a_question_about_a_hand_with_no_call_is_withdrawn_when_play_goes_on_and
     assert table.game.questions == []
     table.hear(OFF)
     table.wait(2)
-    table.show(E, REDS)
+    table.show(S, REDS)
     table.wait(1)
-    assert table.rulings == [(OFF, E, True)]
+    assert table.rulings == [(OFF, S, True)]
 
 
 def test_a_hand_is_not_asked_about_again_after_play_on(table):
@@ -180,9 +181,9 @@ def test_a_recording_that_ends_on_a_call_ends_in_a_question(called):
     assert called.asked == [Reason.NO_HAND]
 
 
-@pytest.mark.parametrize(("p_on", "rulings"), [(0.005, [(OFF, S, True)]), (0.08, [])])
-def test_the_odds_of_a_word_are_taken_as_they_are(table, p_on, rulings):
-    table.hear(OFF, p_on=p_on, p_call=0.6)
+@pytest.mark.parametrize(("p_on", "rulings"), [(0.002, [(OFF, S, True)]), (0.08, [])])
+def test_the_odds_of_a_word_decide_whether_it_is_ruled_on(table, p_on, rulings):
+    table.hear(OFF, p_on=p_on, p_call=0.98)
     table.wait(2)
     table.show(S, REDS)
     table.wait(2)

@@ -148,6 +148,38 @@ def test_a_swap_that_may_have_begun_after_the_call_is_asked_about(table, taken_a
     assert (table.asked, table.rulings) == (asked, [] if asked else [(ON, N, True)])
 
 
+def test_so_is_a_card_of_the_set_that_left_the_centre_while_the_camera_saw_nothing(called):
+    called.wait(0.5)
+    at = called.cards[called.row[0]].at
+    called.take(called.row[:1])
+    called.t += 2
+    called.lay("blue", at)
+    called.wait(1, after_gap=True)
+    called.show(N, ["green"] * 4)
+    called.wait(6)
+    assert (called.rulings, called.asked) == ([], [Reason.LATE_SWAP])
+
+
+def test_a_hand_is_not_judged_by_how_it_was_before_its_last_swap(table):
+    fan = table.show(N, ["green", "green", "green", "blue"], at=FANS[N], gap=0.04)
+    table.wait(2)
+    table.take(fan[-1:], N)
+    table.swap(N, "blue")
+    table.hear(ON)
+    table.lay("green", (0.56, FANS[N][1]), N, touched=1, size=(0.5, 0.8))
+    table.wait(14)
+    assert is_never_wrong(table, (ON, N, True))
+
+
+def test_a_hand_that_an_opponent_draws_near_to_check_is_still_its_owners(called):
+    hand = called.show(N, ODD)
+    called.wait(2)
+    called.take(hand, E)
+    called.show(E, ODD)
+    called.wait(14)
+    assert is_never_wrong(called, (ON, N, False))
+
+
 def test_a_call_from_an_earlier_recording_is_not_raised_by_the_first_deal_of_the_next(called):
     called.show(N, REDS)
     called.wait(1)

@@ -23,6 +23,8 @@ from referee.judge.situation import p_call, p_word
 K = TypeVar("K", bound=Hashable)
 
 PLAINER = 8  # times as likely as a plain ending another must be, to be named in its place
+IGNORED_AFTER_SWAPS = 2  # one swap after a call may be a slow player's, but these show that nobody took it up
+LIKELY_CALL = 0.5
 PRESS_LAG_S = NormalDist(1.0, 0.5)  # from a shout until its button is pressed
 
 _AWARDS = {ending: verdict(*ending) for ending in product(Call, Seat, (True, False))}
@@ -84,17 +86,21 @@ class Belief:
 
     def _was_ignored(self, earlier: Called, later: Called) -> bool:
         """The earlier of two calls counts, unless the family has played on since."""
-        return earlier.sure and earlier.t < later.t - TIE_S and self._swaps_between(earlier, later) < 2
+        played_on = self._swaps_between(earlier, later) >= IGNORED_AFTER_SWAPS
+        return earlier.sure and earlier.t < later.t - TIE_S and not played_on
 
     def _swaps_between(self, earlier: Called, later: Called) -> int:
         return sum(earlier.t < swap.began < later.t for swap in self.evidence.swaps)
 
+    def _first_made_at(self, call: Called, word: Call) -> float:
+        """`call` may repeat an earlier one. One more swap is allowed between them, as it may be the late one."""
+        alike = (other for other in self.evidence.calls if other.call is word and p_call(other) > LIKELY_CALL)
+        return min([call.t, *(other.t for other in alike if self._swaps_between(other, call) <= IGNORED_AFTER_SWAPS)])
+
     def _p_late_swap(self, best: Hypothesis) -> float:
         """That the shown player began a swap after the call, without which the award would be another."""
         assert best.call and best.hand
-        evidence = self.evidence
-        repeated = (call for call in evidence.calls if call.call is best.word and p_call(call) > 0.5)
-        called_at = min([best.call.t, *(call.t for call in repeated if self._swaps_between(call, best.call) < 3)])
+        evidence, called_at = self.evidence, self._first_made_at(best.call, best.word)
         swaps = sorted(evidence.swaps, key=lambda swap: swap.began)
         stopped_at = min(best.hand.began, evidence.cleared_at)
         swaps = [swap for swap in swaps if swap.began < stopped_at and swap.took in _could_be(swap, best)]

@@ -43,7 +43,7 @@ class Ending:
         self._weighed_for: object = None
         self._reviewed_for: int | None = None
         self._hinted_at = self._ruled_at = self._not_before = -inf
-        self._asked_to_show_at = inf
+        self._asked_to_show_at = self._asked_to_repeat_at = inf
         self._asked = self._left_to_people = False
 
     @property
@@ -79,33 +79,35 @@ class Ending:
 
     def play_on(self, now: Situation, round_: Round, t: float) -> list[ev.Event]:
         """The round was still being played at `t`, so no question or earlier call stands."""
-        self.most_ended, self._asked_to_show_at = 0, inf
+        self.most_ended, self._asked_to_show_at, self._asked_to_repeat_at = 0, inf, inf
         self._asked = self._left_to_people = False
         withdrawn = [ev.Withdrawn(now.t, round_.number)] if round_.question else []
         earlier = [call for call in round_.calls if call.t <= t]
         return [*withdrawn, *(ev.Lapsed(now.t, round_.number, until=call.t) for call in earlier[-1:])]
 
     def _act(self, now: Situation, round_: Round, belief: Belief) -> list[ev.Event]:
-        cleared_at = self._scene.clearing.began
-        gathered = now.t > cleared_at + GATHERING_S
+        clear_for_s = now.t - self._scene.clearing.began
+        gathered = clear_for_s > GATHERING_S
         can_wait = not (now.final or gathered)
-        asked, call = round_.question, belief.best.call
-        is_outdated = bool(asked and call and call.t > asked.t and not gathered)
+        asked = _standing_question(round_, belief, gathered)
         # Nothing that is seen after the cards have been gathered can answer a question.
-        self._left_to_people = bool(asked and not is_outdated and (gathered or asked.reason in policy.FOR_PEOPLE))
+        self._left_to_people = bool(asked and (gathered or asked.reason in policy.FOR_PEOPLE))
         self.most_ended = max(self.most_ended, belief.p_ended)
-        if not self._left_to_people and policy.should_rule(belief, can_wait, asked=asked is not None):
+
+        if not self._left_to_people and policy.should_rule(belief, can_wait):
             return self._rule(now, round_, belief)
         if policy.play_goes_on(belief) and not gathered:
-            self.hint = None
             return self._let_go(now, round_, belief)
+
         doubt, quiet_s = policy.greatest_doubt(belief), self._quiet_s(now, belief)
-        reason = doubt.reason
         self._update_hint(now.t, belief, doubt, quiet_s)
-        is_news = not asked or is_outdated or asked.reason is Reason.NO_HAND is not reason
-        last_chance = now.final or now.t > cleared_at + NEW_LIGHTS_DUE_S
-        asks = is_news and policy.should_ask(belief, reason, quiet_s, can_wait=can_wait, last_chance=last_chance)
-        return self._ask(now, round_, belief, reason) if asks else []
+        hand_has_come = asked and asked.reason is Reason.NO_HAND and doubt.reason is not Reason.NO_HAND
+        if asked and not hand_has_come:
+            return []
+        last_chance = now.final or clear_for_s > NEW_LIGHTS_DUE_S
+        if policy.should_ask(belief, doubt.reason, quiet_s, can_wait=can_wait, last_chance=last_chance):
+            return self._ask(now, round_, belief, doubt.reason)
+        return []
 
     def _weigh(self, now: Situation, round_: Round, calls: Sequence[ev.Called]) -> Belief:
         calls = [call for call in calls if call.t <= now.t or now.final]
@@ -125,9 +127,9 @@ class Ending:
             swaps=self._scene.swaps_in(round_),
             hands=[hand for hand in hands if hand.began < cleared_at + LAST_HAND_S],
             cleared_at=cleared_at,
-            is_landing=self._scene.places.is_landing,
             onsets={report.t for report in round_.reports if report.heard},
             hinted_at=self._asked_to_show_at,
+            said_again_from=self._asked_to_repeat_at,
             not_before=not_before,
         )
         self._belief, self._weighed_for = weigh(evidence, now.game.house, self._scene, self._model), weighed_for
@@ -148,7 +150,7 @@ class Ending:
 
     def _let_go(self, now: Situation, round_: Round, belief: Belief) -> list[ev.Event]:
         """A faint call is kept for as long as a hand may follow it, unless swaps show that play has gone on."""
-        swaps = sorted(swap.began for swap in belief.evidence.swaps)
+        swaps, self.hint = sorted(swap.began for swap in belief.evidence.swaps), None
         return self.play_on(now, round_, max([now.t - policy.PATIENCE_S[Reason.NO_HAND], *swaps[-3:-2]]))
 
     def _review(self, now: Situation) -> list[ev.Event]:
@@ -167,7 +169,7 @@ class Ending:
         belief = self._weigh(now, round_, merged([*round_.reports, *presses]))
         if belief.awards.get(round_.reading.verdict, 0) > policy.TAKEN_BACK * belief.p_ended:
             return []
-        if presses and policy.should_rule(belief, can_wait=False, asked=False):
+        if presses and policy.should_rule(belief, can_wait=False):
             return [*presses, *self._rule(now, round_, belief)]
         return [*presses, *self._ask(now, round_, belief, Reason.UNCLEAR_CALL if presses else Reason.TWO_HANDS)]
 
@@ -191,7 +193,15 @@ class Ending:
                 hint = wording.hint(belief, doubt.reason)
             elif wording.public_hand(belief):
                 hint = wording.LOOKING
-        if hint not in (None, wording.LOOKING, wording.SAY_IT_AGAIN):
+        if hint == wording.SAY_IT_AGAIN:
+            self._asked_to_repeat_at = min(self._asked_to_repeat_at, t)
+        elif hint not in (None, wording.LOOKING):
             self._asked_to_show_at = min(self._asked_to_show_at, t)
         if hint != self.hint:
             self.hint, self._hinted_at = hint, t if hint not in (None, wording.LOOKING) else -inf
+
+
+def _standing_question(round_: Round, belief: Belief, gathered: bool) -> ev.Question | None:
+    """A call that comes after a question, and before the cards are gathered, makes it out of date."""
+    asked, call = round_.question, belief.best.call
+    return None if asked and call and call.t > asked.t and not gathered else asked

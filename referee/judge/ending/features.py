@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import product
 from math import inf
@@ -21,6 +21,8 @@ from referee.judge.tracks import kinds_in_common
 
 USUAL_ANSWER_S = 2.0  # a call that was missed is taken to have come this long before the first hand
 REACTION_S = 1.0  # players go on swapping for this long before they notice a call
+# Once the TV has asked for the call again: the odds of the other word, and the factor on those of a false sound.
+NOT_A_REPEAT, ASKED_FOR = 0.001, 0.05
 RETORT_S = 2.5  # a call that comes sooner after another is an echo or a retort, and a later one a repeat or a new call
 
 
@@ -51,28 +53,23 @@ def describe(hypotheses: Sequence[Hypothesis], evidence: Evidence, scene: Scene)
     @cache
     def showing(call: Called | None, hand: Hand | None, seat: Seat) -> Features:
         after = table(call)
-        return after.describe_company(hand, seat) | (after.describe_hand(hand) if hand else {})
+        cards = after.describe_hand(hand) if hand else {}
+        return after.describe_company(hand, seat) | after.describe_moment(seat) | cards
 
     @cache
     def unseen(call: Called | None, seat: Seat, to_come: bool) -> Features:
         return table(call).describe_wait(seat) if to_come else table(call).describe_place(seat)
 
     @cache
-    def other_views(hand: Hand | None, seat: Seat, has_set: bool) -> float:
-        """How well the least agreeable of the seat's other hands agrees."""
-        n, others = SEATS.index(seat), (other for other in evidence.hands if other is not hand)
-        chances = (1 - other.owner[n] * (1 - other.p_set if has_set else other.p_set) for other in others)
-        return log_chance(min(chances, default=1))
+    def reading(hand: Hand | None, seat: Seat, has_set: bool) -> Features:
+        return _describe_reading(hand, seat, has_set, evidence)
 
     described = []
     for call, word, hand, seat, has_set, to_come in hypotheses:
-        features = shout(call, word) | showing(call, hand, seat)
+        features = shout(call, word) | showing(call, hand, seat) | reading(hand, seat, has_set)
         if hand is None:
             features |= unseen(call, seat, to_come)
-        features["has_set"] = has_set
-        features["cards_agree"] = log_chance(hand.p_set if has_set else 1 - hand.p_set) if hand else 0
         features["set_with_no_call"] = bool(has_set and hand and not call)
-        features["other_views_agree"] = other_views(hand, seat, has_set)
         features["caller_put_cards_down"] = features["partner_with_shout" if word is Call.ON else "rival_with_shout"]
         described.append(features)
     return described
@@ -101,7 +98,7 @@ def _describe_call(call: Called | None, word: Call, called_at: float, evidence: 
     return {
         "call_missed": call is None,
         "call": logit(p_call(call)) if call else 0,
-        "word": log_chance(p_word(call, word) if call else 0.5),
+        "word": log_chance(_p_word_with_repeats(call, word, evidence) if call else 0.5),
         "pressed": bool(call and call.pressed),
         "since_call": log_seconds(evidence.t - called_at),
         "still_unheard": min(max(0, evidence.t - evidence.heard_until), 3),
@@ -116,6 +113,38 @@ def _describe_call(call: Called | None, word: Call, called_at: float, evidence: 
     }
 
 
+def _p_word_with_repeats(call: Called, word: Call, evidence: Evidence) -> float:
+    """A call that the TV has asked for is a second hearing of the same word, if it is a call at all."""
+    chances = {each: p_word(call, each) for each in Call}
+    for repeat in evidence.calls:
+        if call.t < evidence.said_again_from < repeat.t:
+            tells_nothing = NOT_A_REPEAT + ASKED_FOR * (1 / p_call(repeat) - 1)
+            chances = {each: chance * (p_word(repeat, each) + tells_nothing) for each, chance in chances.items()}
+    return chances[word] / sum(chances.values())
+
+
+def _describe_reading(hand: Hand | None, seat: Seat, has_set: bool, evidence: Evidence) -> Features:
+    """Whether the cards, the seat's other hands and its swaps bear out that it has a set, or has none."""
+    n, read_at = SEATS.index(seat), hand.changed if hand else inf
+
+    def least_agreement(views: Iterable[Hand]) -> float:
+        chances = (1 - view.owner[n] * (1 - view.p_set if has_set else view.p_set) for view in views)
+        return log_chance(min(chances, default=1))
+
+    theirs = [(swap, 1 if swap.seat else 1 / len(SEATS)) for swap in evidence.swaps if swap.seat in (seat, None)]
+    unanswered = [(swap.took, chance) for swap, chance in theirs if swap.gave_at is None]
+    collected = [kind for kind in hand.kinds if kind and hand.kinds.count(kind) > 1] if hand else []
+    return {
+        "has_set": has_set,
+        "cards_agree": log_chance(hand.p_set if has_set else 1 - hand.p_set) if hand else 0,
+        "other_views_agree": least_agreement(view for view in evidence.hands if view is not hand),
+        "later_views_agree": least_agreement(view for view in evidence.hands if view.changed > read_at),
+        "swapped_since_read": max((chance for swap, chance in theirs if swap.began > read_at), default=0),
+        "owes_a_card": max((chance for _, chance in unanswered), default=0),
+        "owes_for_one_alike": max((chance for kind, chance in unanswered if kind in collected), default=0),
+    }
+
+
 class _AfterCall:
     """The table, as it looks if the call was made at `called_at`."""
 
@@ -124,6 +153,7 @@ class _AfterCall:
         places, settled = scene.places, called_at + REACTION_S / 2
         self._before = places.usual(called_at - 8, called_at - 1)
         self._since, self._most = places.usual(settled, evidence.t), places.most(settled, evidence.t)
+        self._most_before = places.most(called_at - 8, called_at - 1)
         self._lately = places.usual(evidence.t - 1, evidence.t)
         self._laid_again = [self._p_laid_again(seat) for seat in range(len(SEATS))]
         self._handled = [self._p_handled_after_hint(seat) for seat in range(len(SEATS))]
@@ -140,6 +170,7 @@ class _AfterCall:
             "cleared_for": log_seconds(max(0, evidence.t - evidence.cleared_at)),
             "cleared_after_call": log_seconds(evidence.cleared_at - self.called_at) * (evidence.cleared_at < inf),
             "since_hint": log_seconds(max(0, evidence.t - evidence.hinted_at)),
+            "overload": tracks.overload_s,
             "blind": log_seconds(max(0, tracks.watching_since - max(tracks.blind_since, self.called_at - 1))),
         }
 
@@ -147,6 +178,7 @@ class _AfterCall:
         t, called_at, cleared_at = self._evidence.t, self.called_at, self._evidence.cleared_at
         return {
             "cards": min(len(hand.cards), HAND_SIZE),
+            "fifth_card": len(hand.cards) > HAND_SIZE,
             "first_card_after_call": log_seconds(hand.cards[0].arrived - called_at),
             "came_after_call": log_seconds(hand.began - called_at),
             "last_card_after_call": log_seconds(hand.down - called_at),
@@ -161,6 +193,17 @@ class _AfterCall:
             "cleared_after_hand": log_seconds(cleared_at - hand.down) * (cleared_at < inf),
             "legible": hand.legible,
             "swaps_since_hand": min(sum(swap.began > hand.down for swap in self._evidence.swaps), 4),
+        }
+
+    def describe_moment(self, seat: Seat) -> Features:
+        """Whether this player is putting cards down just now."""
+        n = SEATS.index(seat)
+        now, before = self._scene.places.now[n], self._before[n]
+        return {
+            "moving_now": min(now.moving, HAND_SIZE),
+            "reaching_now": now.reach - before.reach,
+            "hiding_now": now.hidden - before.hidden,
+            "lying_now": min(now.lying - before.lying, HAND_SIZE),
         }
 
     def describe_wait(self, seat: Seat) -> Features:
@@ -188,6 +231,9 @@ class _AfterCall:
             "hidden_since_call": since.hidden,
             "newly_hidden": most.hidden - before.hidden,
             "reached": most.reach - before.reach,
+            "restless_before": self._most_before[n].hidden - before.hidden,
+            "most_cards_moving": min(most.moving, HAND_SIZE),
+            "most_cards_lying": min(most.lying - self._most_before[n].lying, HAND_SIZE),
             "fan_before": before.held,
             "fan_since": since.held,
             "fan_now": lately.held,

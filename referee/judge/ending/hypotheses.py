@@ -31,10 +31,10 @@ class Evidence:
     """When the cards began to be gathered, or infinity."""
     onsets: Collection[float]
     """The times of the calls that were heard. Any other was only pressed, which takes a moment."""
-    is_landing: bool
-    """Another handful of cards is on its way down."""
     hinted_at: float
     """When the TV first asked for the cards to be shown again, or infinity."""
+    said_again_from: float
+    """When the TV first asked for the call to be repeated, or infinity."""
     not_before: float
     """A person has said that what came out before this does not end the round."""
 

@@ -9,13 +9,12 @@ from referee.game.events import Reason
 from referee.game.rules import TIE_S
 from referee.judge.ending.belief import Belief, award_of
 
-WRONG_AWARD = 50.0
-ANSWERING = 0.6  # what is left of a question's cost once it is on the TV
+WRONG_AWARD = 80.0
 # Keeping the family waiting once the cards are down costs little at first, and in the end as much as a question.
-FIRST_MOMENT, TOO_LONG_S = 0.15, 2.5
+FIRST_MOMENT, TOO_LONG_S = 0.5, 2.5
 
 # How likely the round must be to have ended, for a question. Less will do after a sure call, or at the last chance.
-WORTH_ASKING, WORTH_CHECKING = 0.3, 0.1
+WORTH_ASKING, WORTH_CHECKING = 0.2, 0.1
 PLAY_GOES_ON = 0.03  # a question is withdrawn, and a call let go, when it is less likely than this to matter
 SWAPS_TO_PLAY_ON = 4  # and so they are after this many swaps, which is more than gathering the cards can pass for
 TAKEN_BACK = 0.25  # a ruling becomes a question if what is seen next makes its award less likely than this
@@ -44,20 +43,21 @@ class Doubt(NamedTuple):
 
     @property
     def is_worth_a_hint(self) -> bool:
-        return self.chance * WRONG_AWARD > ANSWERING
+        """By itself it stands in the way of a ruling."""
+        return self.chance * WRONG_AWARD > 1
 
 
-def should_rule(belief: Belief, can_wait: bool, asked: bool) -> bool:
+def should_rule(belief: Belief, can_wait: bool) -> bool:
     """A ruling must cost less than a question, and less than waiting for the doubts that time can clear."""
     best = belief.best
     if not (best.call and best.hand and best.is_legible):
         return False  # however likely a ruling may be, it states only what was heard and seen
-    if belief.risk * WRONG_AWARD > (ANSWERING if asked else 1):
+    if belief.risk * WRONG_AWARD > 1:
         return False
     about_the_cards = belief.share(lambda each: award_of(each._replace(word=best.word)) != award_of(best))
     waiting_costs = FIRST_MOMENT + ((belief.evidence.t - best.hand.changed) / TOO_LONG_S) ** 3
-    all_is_in = belief.evidence.heard_until >= best.call.t + TIE_S and not belief.evidence.is_landing
-    return not can_wait or (all_is_in and about_the_cards * WRONG_AWARD <= waiting_costs)
+    all_is_heard = belief.evidence.heard_until >= best.call.t + TIE_S
+    return not can_wait or (all_is_heard and about_the_cards * WRONG_AWARD <= waiting_costs)
 
 
 def play_goes_on(belief: Belief) -> bool:

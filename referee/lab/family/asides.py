@@ -27,8 +27,8 @@ def start_asides(family: Family) -> None:
 
 
 def fidget(family: Family) -> Activity:
-    """Arms move about in their own places all the time: to point, to cheer, to scratch."""
-    every_s = family.rng.uniform(0.8, 6)
+    """Arms move about in their own places to point, to cheer or to scratch, in some families all the time."""
+    every_s = family.about(4, 0.9)
     while True:
         yield family.rng.expovariate(1 / every_s)
         player = family.anyone()

@@ -14,6 +14,7 @@ from referee.lab.family.optics import Optics
 from referee.lab.family.table import Face, Pose
 
 ONE_MOVEMENT_S = 0.5  # cards that one player handles within this time share one error about whose arm it was
+UNNAMED = 0.15  # of the cards that are hard to name: these look like no kind of the deck
 SURE_AND_WRONG = 0.0001  # for a whole card
 
 
@@ -39,6 +40,8 @@ class Naming:
         if face.pose is Pose.HELD and face.by and self._optics.fan_from_behind[face.by]:
             return Name(BACK, round(rng.uniform(0.6, 1), 2), ())
         other, narrow = rng.choice(self._kinds), (1 - face.showing) ** 3
+        if rng.random() < UNNAMED * (self._optics.unsure_kind + narrow):
+            return Name(None, round(rng.uniform(0, 0.09), 3), ())
         if self.glare and abs(face.at - self.glare[0]) < self.glare[1]:
             confidence, other = rng.uniform(0.2, 0.93), self._washed_out.get(kind, kind)
             wrong = rng.random() < 0.5

@@ -23,7 +23,7 @@ def play(family: Family, plan: Plan, left_to_take: int) -> Activity:
         for _ in range(rng.randint(2, 4)):
             start_a_swap(family, plan, after_s=rng.uniform(0, 0.3))
     if family.does("stray_call"):
-        yield from _swaps(family, plan, rng.randint(0, 2), every_s)
+        yield from _swaps(family, plan, rng.randint(0, 6), every_s)
         family.shout(rng.choice(list(Call)), "but nobody takes it up")
         yield family.about(5, 0.7)
         yield from _swaps(family, plan, rng.randint(2, 4), every_s)

@@ -8,7 +8,7 @@ from random import Random
 
 TELLING = (
     *("missed_call", "stray_call", "retort", "sorting_after_a_sound", "hand_before_call", "dropped_early"),
-    *("mid_swap", "before_another", "waved", "hidden_by_a_head", "tight_fan", "glare"),
+    *("mid_swap", "before_another", "waved", "second_set", "tight_fan", "inspected"),
 )
 """The rare habits that decide how sure the judge can be. A fit can meet them more often, and count each for less."""
 VARIETY = 0.7  # the first shape of the beta distribution of a rate over families: less makes them differ more
@@ -130,6 +130,8 @@ class Rates:
     taken_back: float = 0.07
     straightened: float = 0.12
     """Or pushed forward in triumph."""
+    inspected: float = 0.02
+    """Another player draws it towards themselves, to check it."""
     hidden_by_a_head: float = 0.02
     open_cards_pushed: float = 0.7
     """Cards that lay open all round are pushed forward. Otherwise they are only pointed at."""

@@ -144,7 +144,7 @@ class Showing:
         family.table.reach(player.seat, player.faces[1].at - (0 if pushed else 0.7) * player.chair.inward, 0.5)
         yield 0.4
         if pushed:
-            self._shift(family.rng.uniform(0.3, 1.3) * player.chair.inward)
+            self._shift(family.rng.uniform(0.3, 1.3) * player.chair.inward, player)
 
     def _afterwards(self) -> Activity:
         family, player = self._family, self._player
@@ -160,8 +160,15 @@ class Showing:
             yield family.about(1.6, 0.5)
             if player.faces is faces:
                 family.table.reach(player.seat, faces[1].at, family.rng.uniform(0.1, 0.6))
-                self._shift(family.near(family.rng.uniform(0, 1.2) * player.chair.inward, 0.2))
+                self._shift(family.near(family.rng.uniform(0, 1.2) * player.chair.inward, 0.2), player)
+        elif self._shown and self._does("inspected"):
+            yield 0.8 + family.about(1.5, 0.6)
+            if player.faces is faces:
+                doubter = family.anyone(but=player)
+                family.table.reach(doubter.seat, faces[1].at, family.rng.uniform(0.3, 1))
+                self._shift((doubter.chair.spot(doubter.lay_depth) - faces[1].at) * family.rng.uniform(0.1, 1), doubter)
+                family.tell(f"{doubter.seat} draws them near", player.faces)
 
-    def _shift(self, by: complex) -> None:
+    def _shift(self, by: complex, mover: Player) -> None:
         player = self._player
-        player.faces = [self._family.table.move(face, face.at + by, player.seat) for face in player.faces]
+        player.faces = [self._family.table.move(face, face.at + by, mover.seat) for face in player.faces]
