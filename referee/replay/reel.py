@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from referee.errors import RefereeError
 from referee.media.clips.ring import CLIP_RATE_HZ, Thinner
@@ -18,7 +18,7 @@ from referee.media.frames import Frame, Sound
 from referee.pipeline.recent import Recent
 from referee.store.clips import Clip, Clips
 from referee.store.observations import Moment, read_observations
-from referee.table.geometry import Table
+from referee.table.geometry import Points, Table
 
 CONTEXT_S = 5.0  # of observations on either side of a stretch, in which a card may be seen to lie free
 
@@ -93,6 +93,10 @@ class Reel:
 
     def samples(self) -> NDArray[np.float32] | None:
         return joined_samples(self._sounds(), self.start, self.end)
+
+    def place(self, points: ArrayLike) -> Points:
+        """From table coordinates to 0..1 of the camera's picture."""
+        return np.asarray(self.table.to_picture(points) / self.table.picture)
 
     def table_at(self, t: float) -> Table:
         """Where the table was in the picture, which changes when the camera sways."""
