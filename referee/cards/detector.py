@@ -59,9 +59,10 @@ class Detector:
         cards = []
         for group in group_overlapping(sightings, SAME_CARD_IOU):
             best_at = {sightings[box]: box.score for box in reversed(group)}
-            due = {scale for scale in scales if _suits(group[0].length * scale)} | best_at.keys()
-            scores = sorted((best_at.get(scale, 0.0) for scale in due), reverse=True)
-            cards.append(replace(blend(group), score=float(np.mean(scores[: max(2, len(scores) - 1)]))))
+            due = sum(_suits(group[0].length * scale) for scale in scales)
+            counted = due - 1 if due > 2 else max(due, 1)  # One poor look in three or more is forgiven.
+            score = sum(sorted(best_at.values(), reverse=True)[:counted]) / counted
+            cards.append(replace(blend(group), score=score))
         return cards
 
 

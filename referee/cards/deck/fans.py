@@ -82,11 +82,11 @@ def _repeats(index: Index, box: Box, scores: Vector, own: Sequence[Index]) -> bo
     """Whether `index` is a second sighting of one that `box` has, or a part of the picture on its card."""
     depth = box.depth(*index.at) / _reach(index)
     named = any((other.ranks.argmax(), other.suit) == (index.ranks.argmax(), index.suit) for other in own)
-    is_whole = box.width > WHOLE_SHAPE * box.length
-    if is_whole and depth > 0 and index.ranks.argmax() == scores.argmax():
+    is_on_its_face = box.width > WHOLE_SHAPE * box.length and depth > OUTLINE_SLACK
+    is_picture = len(own) > 1 and not _is_plain(index)
+    if is_on_its_face and (is_picture or index.ranks.argmax() == scores.argmax()):
         return True
-    is_picture = is_whole and len(own) > 1 and depth > OUTLINE_SLACK and not _is_plain(index)
-    return is_picture or (named and depth > -OUTLINE_SLACK)
+    return named and depth > -OUTLINE_SLACK
 
 
 def _on_one_card(a: Index, b: Index) -> bool:
