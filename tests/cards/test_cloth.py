@@ -7,7 +7,7 @@ import pytest
 from referee.cards.boxes import Box
 from referee.cards.deck import teaching
 from referee.cards.detector import Detector
-from referee.lab.benchmarks.tabletop import SIDE_PX, InventedDeck, lay_out
+from referee.lab.benchmarks.tabletop import SIDE_PX, InventedDeck, lay_out, webcam
 
 PRINTED = InventedDeck("white", np.random.default_rng(0))
 RED, GREEN, CREAM, BROWN = (40, 30, 180), (50, 100, 25), (200, 225, 235), (40, 70, 110)
@@ -36,7 +36,7 @@ def fooled(monkeypatch):
 
 @pytest.mark.parametrize("cloth", [tartan, chessboard])
 def test_the_detector_finds_the_cards_and_none_of_the_squares(detector, cloth):
-    found = detector.find_any_size(with_cards(cloth(), "red"))
+    found = detector.find_any_size(webcam(with_cards(cloth(), "red"), np.random.default_rng(0)))
     assert sorted(box.x for box in found) == pytest.approx([168, 240, 312], abs=3)
 
 

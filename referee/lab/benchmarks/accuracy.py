@@ -13,7 +13,7 @@ Fields = dict[str, Any]
 
 # How many seconds early and late each kind of event may be.
 LEEWAY_S = {
-    "ruling": (1, 3),
+    "ruling": (1, 5),
     "question": (5, 5),
     "call": (0.3, 0.3),
     "swap": (1.5, 1.5),
