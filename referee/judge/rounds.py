@@ -133,8 +133,12 @@ class Rounds:
         }
 
     def _deal(self, now: Situation, new: NewRow) -> list[ev.Event]:
-        """The next round, with any calls and swaps that were made in it before it was known to have begun."""
-        t, number = max(new.row.down, self._scene.tracks.first_look), len(now.game.rounds) + 1
+        """The next round, with any calls and swaps that were made in it before it was known to have begun.
+
+        It begins after the last ruling, however old its row is, or one call could be scored twice.
+        """
+        t = max(new.row.down, self._scene.tracks.first_look, self._ending.ruled_at)
+        number = len(now.game.rounds) + 1
         earlier = now.game.round.reports if now.game.round else []
         missed: list[ev.RoundEvent] = [call for call in (*earlier, *now.hearing.strays) if t < call.t <= now.t]
         missed += [swap for swap in self._swaps_between if swap.began > t]

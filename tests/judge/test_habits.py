@@ -5,9 +5,10 @@ import pytest
 from referee.game import actions
 from referee.game import events as ev
 from referee.game.events import Reason
-from referee.judge import Judge
+from referee.judge import Judge, Model
 from referee.judge.ending.wording import IN_YOUR_PLACE, LOOKING, SAY_IT_AGAIN
 from referee.judge.explanation import Role
+from referee.judge.model import Choice
 from referee.judge.observations import State
 from tests.judge.table import FANS, MODEL, OFF, ON, REDS, E, N, S, W
 
@@ -236,3 +237,18 @@ def test_with_no_word_heard_it_never_rules_however_plain_the_hand(table):
     assert (table.rulings, table.asked) == ([], [Reason.NO_CALL])
     table.do(actions.call(table.game, table.t, OFF))
     assert table.rulings == [(OFF, N, True)]
+
+
+@pytest.mark.parametrize(("thrown_in", "rulings"), [([], [(ON, N, False)]), (NEXT_ROW, [])])
+def test_odds_that_would_do_for_a_lone_hand_do_not_beside_a_rivals_cards(called, monkeypatch, thrown_in, rulings):
+    def all_but_sure(choice, options, described):
+        if choice is not Choice.ENDING:
+            return Model.one_of(MODEL, choice, options, described)
+        true = [bool(o.call and o.hand) and (o.word, o.seat, o.has_set) == (ON, N, False) for o in options]
+        return [0.992 / sum(true) if is_true else 0.008 / len(true) for is_true in true]
+
+    monkeypatch.setattr(MODEL, "one_of", all_but_sure)
+    called.show(N, ODD)
+    called.show(E, thrown_in)
+    called.wait(8)
+    assert called.rulings == rulings

@@ -1,10 +1,14 @@
 """Deals, new lights and swaps are told apart, and a boundary that was missed or invented heals."""
 
+from types import SimpleNamespace
+
+import numpy as np
 import pytest
 
 from referee.game import events as ev
 from referee.game.events import Reason
 from referee.judge import Judge
+from referee.judge.model import Choice
 from referee.judge.observations import State
 from tests.judge.table import MODEL, OFF, ON, REDS, ROW, E, N, S, Table, W
 
@@ -216,3 +220,16 @@ def test_a_quick_deal_after_a_faint_call_and_a_hand_that_is_no_set_loses_no_roun
     table.deal(NEXT_ROW, by=W)
     assert (len(table.game.rounds), table.logged(ev.NewLights)) == (2, [])
     assert table.game.rounds[0].question or table.rulings == [(ON, E, False)]
+
+
+def test_a_call_is_scored_once_even_if_the_swaps_before_it_are_later_taken_for_a_deal(table, monkeypatch):
+    for seat, gave in zip((W, E, N, S), NEXT_ROW, strict=True):
+        table.swap(seat, gave)
+    table.hear(ON)
+    table.wait(2)
+    table.show(N, REDS)
+    table.wait(1)
+    assert table.rulings == [(ON, N, True)]
+    monkeypatch.setitem(MODEL.networks, Choice.ROW, SimpleNamespace(odds=lambda _: np.array([1000.0])))
+    table.wait(6)
+    assert (len(table.game.rounds), table.rulings, table.asked) == (2, [(ON, N, True)], [])

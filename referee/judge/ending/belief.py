@@ -25,6 +25,7 @@ K = TypeVar("K", bound=Hashable)
 PLAINER = 8  # times as likely as a plain ending another must be, to be named in its place
 IGNORED_AFTER_SWAPS = 2  # one swap after a call may be a slow player's, but these show that nobody took it up
 LIKELY_CALL = 0.5
+CONTESTED = 3  # in held-out simulated rounds, such rulings are wrong this many times as often as the weights say
 PRESS_LAG_S = NormalDist(1.0, 0.5)  # from a shout until its button is pressed
 
 _AWARDS = {ending: verdict(*ending) for ending in product(Call, Seat, (True, False))}
@@ -80,9 +81,19 @@ class Belief:
         }
 
     @cached_property
+    def understated(self) -> float:
+        """How many times too small a slight doubt is: of odd cards beside a rival's, or of a call that was queried."""
+        best, evidence = self.best, self.evidence
+        since = best.call.t if best.call else evidence.not_before
+        others = (hand for hand in evidence.hands if hand.seat is not best.seat and hand.last_seen > since)
+        has_rival = not best.has_set and any(hand.p_out > 0.5 for hand in others)
+        return CONTESTED if has_rival or evidence.said_again_from < evidence.t else 1
+
+    @cached_property
     def risk(self) -> float:
         """The probability that ruling on `best` would be a wrong award."""
-        return 1 - self.awards[award_of(self.best)] * (1 - max(self.objections.values(), default=0))
+        right = self.awards[award_of(self.best)] * (1 - max(self.objections.values(), default=0))
+        return 1 - right**self.understated
 
     def _was_ignored(self, earlier: Called, later: Called) -> bool:
         """The earlier of two calls counts, unless the family has played on since."""

@@ -31,6 +31,7 @@ MAY_HAVE_ENDED = 0.05
 class Ending:
     def __init__(self, scene: Scene, model: Model) -> None:
         self._scene, self._model = scene, model
+        self.ruled_at = -inf
         self.begin_round()
 
     def begin_round(self) -> None:
@@ -39,10 +40,11 @@ class Ending:
         """What the standing ruling or question is about, if its cards are public."""
         self.most_ended = 0.0
         """The greatest probability that the round had ended, since play was last seen to go on."""
+        self._not_before, self.ruled_at = self.ruled_at, -inf
         self._belief: Belief | None = None
         self._weighed_for: object = None
         self._reviewed_for: int | None = None
-        self._hinted_at = self._ruled_at = self._not_before = -inf
+        self._hinted_at = -inf
         self._asked_to_show_at = self._asked_to_repeat_at = inf
         self._asked = self._left_to_people = False
 
@@ -51,7 +53,7 @@ class Ending:
         return bool(self._belief and self._belief.p_ended > MAY_HAVE_ENDED)
 
     def is_reviewing(self, t: float) -> bool:
-        return t < self._ruled_at + REVIEW_S
+        return t < self.ruled_at + REVIEW_S
 
     def decide(self, now: Situation) -> list[ev.Event]:
         round_ = now.game.open_round
@@ -136,7 +138,7 @@ class Ending:
         return self._belief
 
     def _rule(self, now: Situation, round_: Round, belief: Belief) -> list[ev.Event]:
-        self.shown, self.hint, self._ruled_at, self._asked = belief.best, None, now.t, False
+        self.shown, self.hint, self.ruled_at, self._asked = belief.best, None, now.t, False
         self._weighed_for = None  # so that the ruling is offered again if it cannot be stored
         return [*self._last_swaps(round_), wording.ruling(now.t, round_, belief)]
 

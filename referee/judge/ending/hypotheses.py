@@ -36,7 +36,7 @@ class Evidence:
     said_again_from: float
     """When the TV first asked for the call to be repeated, or infinity."""
     not_before: float
-    """A person has said that what came out before this does not end the round."""
+    """What came out before this does not end the round: a person has said so, or it ended the last one."""
 
 
 class Hypothesis(NamedTuple):

@@ -90,4 +90,4 @@ def greatest_doubt(belief: Belief) -> Doubt:
     if max(doubts.values()) < SETTLED:
         doubts |= {reason: max(chance, doubts.get(reason, 0)) for reason, chance in belief.objections.items()}
     reason = max(doubts, key=doubts.__getitem__)
-    return Doubt(reason, doubts[reason])
+    return Doubt(reason, min(1, doubts[reason] * belief.understated))

@@ -13,7 +13,7 @@ from referee.assets import JUDGE_WEIGHTS
 from referee.errors import RefereeError
 from referee.lab.judge.command import ALL_CORES, WorkersOption
 
-FIRST_MEASURING_SEED = 1_000_000
+FIRST_MEASURING_SEED = 2_000_000
 LEFT_OUT_SHARE = 0.12  # of --rounds: how many more are played to test the habits that were left out
 
 
