@@ -12,6 +12,7 @@ from referee.judge.observations import NAMED, Observation, State
 from referee.media.frames import Image
 from referee.table.geometry import Points, Table
 
+LIKELY = 0.7  # to be a card. With no deck to check it by, a patch of light on a patterned top can pass one half
 UNDER_FINGERS_S = 2.0  # until they lift, fingers can split one card into two outlines
 _COLOURS_BGR = {State.RESTING: (80, 220, 60), State.COVERED: (0, 170, 255), State.BURIED: (160, 160, 160)}
 
@@ -39,7 +40,7 @@ class LaidCards:
         """`table` is where the table is in the picture now."""
         for card in seen.cards:
             let_go = card.touched < 0.5 or seen.t > card.since + UNDER_FINGERS_S
-            if card.state is State.RESTING and let_go and card.genuine >= 0.5 and card.id not in self._laid:
+            if card.state is State.RESTING and let_go and card.genuine >= LIKELY and card.id not in self._laid:
                 self._laid.add(card.id)
                 kind = card.kind if card.confidence >= NAMED else None
                 yield Laid(card.since, card.id, table.to_picture(seen.layout.outline(card)), kind)

@@ -84,7 +84,9 @@ class TableWatcher:
         return Observation(t, self._layout, cards, taken, after_gap, surface.hidden_rows(), self._arms.reach)
 
     def finish(self, t: float) -> Observation:
-        """The recording has ended, so the cards that were being followed on their way out have gone."""
+        """The recording has ended, so cards that were on their way out, or whose place looked bare, have gone."""
+        bared = [track for track in self._reported if track.bare_since is not None]
+        self._leaving.extend((t, track, self._reported.pop(track)) for track in bared)
         return Observation(t, self._layout, tuple(self._reported.values()), self._taken(t, left_by=t))
 
     def _taken(self, t: float, left_by: float) -> tuple[GoneCard, ...]:
