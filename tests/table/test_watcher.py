@@ -103,6 +103,14 @@ def test_a_swap_that_nobody_was_seen_to_make_has_no_seat(play):
     assert play.swaps == [(None, "red", "yellow")]
 
 
+def test_a_card_whose_place_is_bare_in_the_last_frame_has_gone(play):
+    play.hold([*ROW, ("yellow", 0.45, 0.36, 0)], 1.5)
+    yellow = next(card.id for card in play.moments[-1].seen.cards if card.kind == "yellow")
+    play.hold(ROW, FRAME_S)
+    last = play.watcher.finish(play.t)
+    assert (play.gone, [card.id for card in last.gone], len(last.cards)) == ([], [yellow], len(ROW))
+
+
 def test_a_nudged_card_is_no_swap(play):
     play.hold([("red", 0.36, 0.62, 0.3), *ROW[1:]], 5)
     assert play.swaps == []
