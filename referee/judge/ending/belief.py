@@ -81,7 +81,7 @@ class Belief:
         }
 
     @cached_property
-    def understated(self) -> float:
+    def understated(self) -> int:
         """How many times too small a slight doubt is: of odd cards beside a rival's, or of a call that was queried."""
         best, evidence = self.best, self.evidence
         since = best.call.t if best.call else evidence.not_before
