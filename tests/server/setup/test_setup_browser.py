@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from referee.game import Call, Reading, Seat, actions
 from referee.pipeline.equipment import Equipment, EquipmentOptions
 from referee.pipeline.player_stage import PlayerStage
+from referee.table.camera_motion import RENEW_EVERY_S
 from referee.table.geometry import EDGE_MIDDLES, Table
 from tests.browser import PHONE, TV
 from tests.media.capture.webcam import Webcam
@@ -248,7 +249,9 @@ def test_saying_that_the_outline_fits_ends_the_camera_has_moved(store, status, e
     with MjpegServer(two_views(tmp_path, *scenes), rate_hz=5) as phone:
         equipment.watch(phone.url)
         page = open_page(f"{server.url}setup")
-        wait_until(lambda: equipment.frame_rate)
+        wait_until(lambda: equipment.explained)
+        proven_at = equipment.explained.seen.t + 2 * RENEW_EVERY_S  # only landmarks that have stayed can be missed
+        wait_until(lambda: equipment.explained.seen.t > proven_at)
         phone.seek(1)
         expect(page.get_by_text("camera has moved")).to_be_visible(timeout=PATIENCE_MS)
         press(page, "Play")
