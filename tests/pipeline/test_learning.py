@@ -36,6 +36,7 @@ def test_an_overturned_hand_is_named_rightly_the_next_time_and_after_a_restart_u
 
     def play_the_round():
         runtime.game_night.new_game()
+        runtime.begin_recording(video.name, lambda: ENDS_S)  # or what the TV said of the last could drown this call
         with Recording(video) as recording:
             judge_recording(runtime, recording, Inputs(demo_table, deck, CALLS))
         return scorekeeper.game.rounds[0].reading.cards
