@@ -40,6 +40,10 @@ class Plan:
     """Unknown until the call has been settled."""
     for_dispute: bool = False
 
+    @property
+    def cut_at(self) -> float:
+        return min(self.end, self.start + LONGEST_S)
+
 
 @dataclass
 class RecentRound:
@@ -63,7 +67,7 @@ class Cut:
 class Clipper:
     """Observes the scorekeeper and the table stage.
 
-    One thread `add`s the source's items and is handed cuts; any other may `save` them.
+    The source's items are `add`ed as they come, and `cuts` are taken as the judge gets to them. Any thread may `save`.
     """
 
     def __init__(self, runtime: Runtime, table: Callable[[], Table | None], deck: Callable[[], Deck | None]) -> None:
@@ -101,21 +105,20 @@ class Clipper:
                 case ev.Ruling() | ev.Unscored() | ev.Lapsed() if waiting:
                     waiting.end = event.t + AFTER_S
 
-    def add(self, item: Frame | Sound) -> list[Cut]:
-        self._footage.ring.add(item)
-        return self.cuts(item.t)
+    def add(self, item: Frame | Sound, judged_until: float = math.inf) -> None:
+        self._footage.ring.add(item, judged_until)
 
     def cuts(self, t: float = math.inf) -> list[Cut]:
         """The clips that are complete by `t`; by default all of them, since the source has ended."""
         with self._lock:
-            due = [plan for plan in self._plans if t >= min(plan.end, plan.start + LONGEST_S)]
+            due = [plan for plan in self._plans if t >= plan.cut_at]
             self._plans = [plan for plan in self._plans if plan not in due]
             hands = [self._recent.get((plan.game_id, plan.round), RecentRound()).hands for plan in due]
         table = self._table() if due else None
         if table is None:
             return []
         return [
-            Cut(plan, self._footage.ring.cut(plan.start, plan.end), table, self._clock.recording, shown)
+            Cut(plan, self._footage.ring.cut(plan.start, plan.cut_at), table, self._clock.recording, shown)
             for plan, shown in zip(due, hands, strict=True)
         ]
 

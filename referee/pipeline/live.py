@@ -114,7 +114,7 @@ class LivePipeline:
             inbox.close()
             worker.finish()
         self._scorekeeper.observers.remove(self._clipper.notice)
-        self._save(self._clipper.cuts())
+        self._cut_clips()
         self._cuts.close()
         self._clips_worker.finish()
         self._supervisor.close()
@@ -130,7 +130,6 @@ class LivePipeline:
         match item:
             case Outage():
                 self._frames.put(item)
-                self._save(self._clipper.cuts(item.t))
             case Frame():
                 table = self._inputs.table
                 self._share(self._turns.undo(item, table.picture if table else item.size_wh))
@@ -167,13 +166,14 @@ class LivePipeline:
         return hearing.heard_until(t) if hearing else math.inf
 
     def _keep(self, item: Frame | Sound) -> None:
-        self._save(self._clipper.add(item))
-
-    def _save(self, cuts: list[Cut]) -> None:
-        for cut in cuts:
-            self._cuts.put(cut)
+        waiting = self._frames.oldest
+        self._clipper.add(item, judged_until=waiting.t if waiting else item.t)
 
     # The workers' threads.
+
+    def _cut_clips(self, t: float = math.inf) -> None:
+        for cut in self._clipper.cuts(t):
+            self._cuts.put(cut)
 
     def _begin_cards(self) -> Callable[[Frame | Outage], None]:
         if self._judged_t:  # it has failed, and what it knew of the table cannot be trusted
@@ -197,6 +197,7 @@ class LivePipeline:
         else:
             self._see(stage, item, known_until)
         self.lag_s = self.source.now() - item.t
+        self._cut_clips(item.t)
 
     def _see(self, stage: TableStage, frame: Frame, known_until: float) -> None:
         self._judged_t = frame.t

@@ -77,7 +77,8 @@ def judge_recording(
                 with timed("hearing"):
                     hearing.hear(item)
             with timed("clips"):
-                for cut in clipper.add(item):
+                clipper.add(item)
+                for cut in clipper.cuts(item.t):
                     clipper.save(cut)
         if hearing:
             hearing.finish()

@@ -26,7 +26,8 @@ def clips_of(runtime, store, scorekeeper):
         for t in range(round(events[-1].t) + 4):
             clipper.observe(moment(t - START_S, {}).explained)
             scorekeeper.act(lambda game, _, t=t: [event for event in events if event.t == t])
-            for cut in clipper.add(jpeg_frame(t, encode_jpeg(picture(t, SIZE_WH)))):
+            clipper.add(jpeg_frame(t, encode_jpeg(picture(t, SIZE_WH))))
+            for cut in clipper.cuts(t):
                 clipper.save(cut)
         return list(store.clips.of_game(scorekeeper.game_id).values())
 

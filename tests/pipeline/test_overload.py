@@ -7,6 +7,8 @@ import pytest
 
 from referee.game import actions
 from referee.game.events import Called, Gap
+from referee.media.decode.pictures import encode_jpeg
+from referee.media.decode.pixels import jpeg_frame
 from referee.media.frames import Frame
 from referee.pipeline.equipment import Equipment, EquipmentOptions
 from referee.pipeline.player_stage import PlayerStage
@@ -82,6 +84,14 @@ def test_frames_between_calls_are_dropped_and_counted_and_the_hand_is_still_rule
     held_up(script=CALLS)()
     assert (outcomes(scorekeeper.game), status.dropped["frames of the cards"] > 20) == (RULED, True)
     assert not any(isinstance(event, Gap) for event in scorekeeper.game.log)
+
+
+def test_a_call_that_is_judged_two_minutes_late_has_its_own_stretch_as_its_clip(held_up, scorekeeper, store):
+    jpegs = {t: encode_jpeg(picture_at(t)) for t in FRAMES_S}
+    jpegs |= dict.fromkeys(np.arange(FRAMES_S[-1] + 1, 130).tolist(), jpegs[FRAMES_S[-1]])
+    held_up(frames=[jpeg_frame(t, jpeg) for t, jpeg in jpegs.items()], script=CALLS)()
+    (clip,) = store.clips.of_game(scorekeeper.game_id).values()
+    assert (outcomes(scorekeeper.game), clip.start < CALL_S < clip.end < CALL_S + 10) == (RULED, True)
 
 
 def test_a_call_pressed_meanwhile_waits_for_the_deal_too(held_up, runtime, scorekeeper):

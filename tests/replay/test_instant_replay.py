@@ -32,8 +32,7 @@ class Live:
     def film(self, until, judged_until=None):
         while self.t < until:
             for item in (jpeg_frame(self.t, JPEG), Sound(self.t, beeps(self.t, self.t + 0.25))):
-                for cut in self._clipper.add(item):
-                    self._clipper.save(cut)
+                self._clipper.add(item, self.judged_t)
             self.t += 0.25
             self._judge(min(self.t, judged_until or until))
 
@@ -42,6 +41,8 @@ class Live:
             hand = {card(1, (0.825, 0.25), "blue"): Role.SHOWN} if self.judged_t >= 12 else {}
             self._clipper.observe(moment(self.judged_t - START_S, hand).explained)
             self._runtime.calls.release(self.judged_t)
+            for cut in self._clipper.cuts(self.judged_t):
+                self._clipper.save(cut)
             self.judged_t += 0.25
         self._runtime.status.behind = self.judged_t < self.t - 3
 

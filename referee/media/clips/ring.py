@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections import deque
 from dataclasses import dataclass
+from math import inf
 
 from referee.media.clips.encoder import PacketEncoder
 from referee.media.frames import Frame, Packet, Sound
@@ -28,7 +29,7 @@ class Thinner:
     """Picks frames at no more than `rate_hz`, and all of a source that slow, even if they come unevenly."""
 
     def __init__(self, rate_hz: float = CLIP_RATE_HZ) -> None:
-        self._step_s, self._due = 1 / rate_hz, float("-inf")
+        self._step_s, self._due = 1 / rate_hz, -inf
 
     def wants(self, t: float) -> bool:
         if t < self._due:
@@ -55,7 +56,8 @@ class Ring:
     def size_bytes(self) -> int:
         return self._bytes
 
-    def add(self, item: Frame | Sound) -> None:
+    def add(self, item: Frame | Sound, reached: float = inf) -> None:
+        """Whoever cuts may have `reached` only an earlier time, and the stretch that is kept counts back from there."""
         packets = self._packets_of(item) if isinstance(item, Frame) else ()
         with self._lock:
             if isinstance(item, Sound):
@@ -67,7 +69,7 @@ class Ring:
                 if self._runs:
                     self._runs[-1].append(packet)
                     self._bytes += len(packet.data)
-            self._forget(before=item.t - self._keep_s)
+            self._forget(before=min(item.t, reached) - self._keep_s)
 
     def cut(self, start: float, end: float) -> Footage:
         """As much of `start` to `end` as is held, from the keyframe before `start`. No data is copied."""

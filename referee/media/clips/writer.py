@@ -42,7 +42,7 @@ def write_clip(footage: Footage, path: Path) -> ClipInfo:
     # Pictures shown before the first keyframe lean on packets from before it.
     packets = [packet for packet in footage.packets if packet.t >= footage.packets[0].t]
     if not packets:
-        raise RefereeError("There is no clip, because the camera gave no picture at that time.")
+        raise RefereeError("There is no clip, because no picture of that time was kept.")
     codings = {packet.coding for packet in packets}
     coding = packets[-1].coding
     times = sorted(packet.t for packet in packets)
