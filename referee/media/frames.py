@@ -99,6 +99,11 @@ class Frame:
         """The picture's colours at `points`, and black where they lie outside it."""
         return np.asarray(cv2.remap(self.image, points, np.empty(0), cv2.INTER_LINEAR), np.uint8)
 
+    def coarse_grey(self, size_wh: tuple[int, int]) -> Image:
+        """The brightness of the nearest pixels, with no smoothing."""
+        coarse = cv2.resize(self.image, size_wh, interpolation=cv2.INTER_NEAREST)
+        return np.asarray(cv2.cvtColor(coarse, cv2.COLOR_BGR2GRAY), np.uint8)
+
 
 @dataclass(frozen=True)
 class Sound:

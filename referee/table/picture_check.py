@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from referee.media.frames import Frame, Image, PixelMap
-from referee.media.light import GLANCE_STEP_PX, TOO_DARK, is_dark
+from referee.media.light import TOO_DARK, glance, is_dark
 from referee.table.camera_motion import CameraMotion
 from referee.table.flicker import Bands
 from referee.table.geometry import Homography, Table, project
@@ -94,10 +94,11 @@ class PictureCheck:
         """`frame` with the table where it was marked and no flicker, or None while the table cannot be seen."""
         if frame.size_wh != self.table.picture:
             self.table, self._checked_at = self._marked.fitted_to(frame), -math.inf
-        if is_dark(frame.image):
+        glimpse = glance(frame)
+        if is_dark(glimpse):
             self.trouble, self._checked_at = TOO_DARK, -math.inf
         elif self._is_due(frame.t):
-            self.trouble, self._checked_at = self._check(frame), frame.t
+            self.trouble, self._checked_at = self._check(frame, glimpse), frame.t
         if self.trouble not in (None, NO_COLOUR):
             return None
         return SteadyFrame(frame, self._marked.picture, self._move, self._gains)
@@ -113,12 +114,10 @@ class PictureCheck:
     def _is_due(self, t: float) -> bool:
         return not (self._is_calm(t) or self.trouble == LOST) or t >= self._checked_at + CALM_CHECK_S
 
-    def _check(self, frame: Frame) -> str | None:
+    def _check(self, frame: Frame, glimpse: Image) -> str | None:
         width, height = self._small_wh
-        twice = cv2.resize(frame.image, (2 * width, 2 * height), interpolation=cv2.INTER_NEAREST)
-        grey = cast(
-            Image, cv2.resize(cv2.cvtColor(twice, cv2.COLOR_BGR2GRAY), (width, height), interpolation=cv2.INTER_AREA)
-        )
+        twice = frame.coarse_grey((2 * width, 2 * height))
+        grey = cast(Image, cv2.resize(twice, (width, height), interpolation=cv2.INTER_AREA))
         if self._motion is None:
             self._motion = CameraMotion(grey, self._marked.outline() * self._small_wh / self._marked.picture)
         if not (self._motion.follow(frame.t, grey) and self._place_table(self._motion.move, frame.size_wh)):
@@ -126,7 +125,7 @@ class PictureCheck:
             return MOVING if frame.t < self._lost_at + LOST_AFTER_S else LOST
         self._lost_at = None
         self._follow_bands(frame.t, grey, self._motion.move)
-        if _has_colour(frame.image[::GLANCE_STEP_PX, ::GLANCE_STEP_PX]):
+        if _has_colour(glimpse):
             self._coloured_at = frame.t
         return NO_COLOUR if frame.t > self._coloured_at + COLOURLESS_AFTER_S else None
 

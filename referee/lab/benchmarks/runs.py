@@ -5,8 +5,8 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, replace
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -93,5 +93,7 @@ def judged(files: GameFiles, plain: bool = False, times: int = 1) -> Run:
 def _delayed(item: Frame | Sound, by_s: float) -> Frame | Sound:
     if isinstance(item, Sound):
         return replace(item, t=item.t + by_s)
-    packets = item.packets and tuple(replace(packet, t=packet.t + by_s) for packet in item.packets)
-    return Frame(item.t + by_s, item.size_wh, partial(getattr, item, "image"), packets)
+    later = copy(item)
+    later.t += by_s
+    later.packets = item.packets and tuple(replace(packet, t=packet.t + by_s) for packet in item.packets)
+    return later

@@ -6,7 +6,7 @@ import zlib
 from collections import deque
 
 from referee.media.frames import Frame, Outage
-from referee.media.light import TOO_DARK, is_dark
+from referee.media.light import TOO_DARK, glance, is_dark
 
 STALLED_AFTER_S = 1.5  # leaves time to tell the TV within 2 s; a webcam in the dark still gives 5 frames a second
 FROZEN_AFTER_S = 1.4  # a sensor's noise makes every real frame differ; with LOOK_EVERY_S this stays within 2 s
@@ -80,7 +80,7 @@ class Watchdog:
             self._frozen = None
         elif not self._frozen:
             # In the dark a camera clips its noise away, so darkness looks like a freeze.
-            self._frozen = TOO_DARK if is_dark(frame.image) else f"The {self._what}'s picture is frozen."
+            self._frozen = TOO_DARK if is_dark(glance(frame)) else f"The {self._what}'s picture is frozen."
         self._looked_at = frame.t
 
     def _measure_rate(self, t: float) -> None:

@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from PIL import JpegImagePlugin
 
 from referee.errors import RefereeError
-from referee.media.frames import JPEG, Coding, Frame, Image, Packet
+from referee.media.decode.planes import BT601_MATRICES, FULL_RANGE, Planes
+from referee.media.frames import JPEG, Coding, Frame, Image, Packet, PixelMap
 
 MAX_VIDEO_PIXELS = 4096 * 3072  # 4K in any shape; a decoder's buffers for more would not fit the memory budget
 MOST_ASPECT = 5  # no camera gives a narrower strip, and OpenCV cannot resample one that is very long
@@ -25,8 +26,6 @@ MIN_SIDE_PX = 16  # one H.264 block, and the least that a table file may name
 # FFmpeg's numbers, from ITU-T H.273.
 PQ, HLG = 16, 18
 HDR_TRANSFERS = (PQ, HLG)
-_BT601_MATRICES = (2, 5, 6)  # unspecified counts as BT.601, as it does in FFmpeg
-_FULL_RANGE = 2
 
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 # ITU-R BT.2087's matrix inverted, in BGR order.
@@ -77,9 +76,23 @@ def orientation(picture: av.VideoFrame) -> tuple[int, bool]:
     return round(math.atan2(-b, -a if mirrored else a) / (math.pi / 2)) % 4, mirrored
 
 
-def lazy_frame(t: float, coding: Coding, pixels: Callable[[], Image], packets: tuple[Packet, ...]) -> Frame:
-    stretch = 1 / coding.pixel_aspect if coding.quarter_turns % 2 else coding.pixel_aspect
-    return Frame(t, upright_size(coding), pixels, packets, stretch)
+class DecodedFrame(Frame):
+    """A frame as its decoder gives it. The referee samples a twentieth of a picture, so the rest is not converted."""
+
+    def __init__(
+        self, t: float, coding: Coding, decode: Callable[[], av.VideoFrame], packets: tuple[Packet, ...] | None = None
+    ) -> None:
+        picture = cache(decode)
+        stretch = 1 / coding.pixel_aspect if coding.quarter_turns % 2 else coding.pixel_aspect
+        super().__init__(t, upright_size(coding), lambda: to_image(picture(), coding), packets, stretch)
+        is_as_shown = not (coding.quarter_turns or coding.mirrored or stretch != 1 or coding.transfer in HDR_TRANSFERS)
+        self._planes = cache(lambda: Planes.of(picture()) if is_as_shown else None)
+
+    def sample(self, points: PixelMap) -> Image:
+        return (self._planes() or super()).sample(points)
+
+    def coarse_grey(self, size_wh: tuple[int, int]) -> Image:
+        return (self._planes() or super()).coarse_grey(size_wh)
 
 
 def jpeg_frame(t: float, data: bytes, like: Coding | None = None) -> Frame | None:
@@ -95,7 +108,7 @@ def jpeg_frame(t: float, data: bytes, like: Coding | None = None) -> Frame | Non
         return None
     coding = replace(like, size_wh=size_wh) if like else Coding(JPEG, size_wh)
     packet = Packet(t, data, True, coding)
-    return lazy_frame(t, coding, lambda: _decode_jpeg(packet), (packet,))
+    return DecodedFrame(t, coding, lambda: _decode_jpeg(packet), (packet,))
 
 
 def new_decoder(coding: Coding) -> av.VideoCodecContext:
@@ -109,12 +122,12 @@ def _square_pixel_size(coding: Coding) -> tuple[int, int]:
     return round(coding.size_wh[0] * coding.pixel_aspect), coding.size_wh[1]
 
 
-def _decode_jpeg(packet: Packet) -> Image:
+def _decode_jpeg(packet: Packet) -> av.VideoFrame:
     # FFmpeg is a fifth quicker than OpenCV here, and does not print a warning for each of a webcam's odd JPEGs.
     try:
-        return to_image(new_decoder(packet.coding).decode(to_av_packet(packet))[0], packet.coding)
+        return new_decoder(packet.coding).decode(to_av_packet(packet))[0]
     except (av.FFmpegError, IndexError):  # the frame has been handed out already, and nothing is ruled on a black one
-        return np.zeros((*upright_size(packet.coding)[::-1], 3), np.uint8)
+        return av.VideoFrame.from_ndarray(np.zeros((*packet.coding.size_wh[::-1], 3), np.uint8), "bgr24")
 
 
 def to_av_packet(packet: Packet) -> av.Packet[Any]:
@@ -129,8 +142,8 @@ def _to_bgr(picture: av.VideoFrame) -> Image:
     # OpenCV takes two thirds of swscale's time and rounds better, but knows only this one format.
     if (
         picture.format.name == "yuv420p"
-        and picture.colorspace in _BT601_MATRICES
-        and picture.color_range != _FULL_RANGE
+        and picture.colorspace in BT601_MATRICES
+        and picture.color_range != FULL_RANGE
         and picture.width % 2 == picture.height % 2 == 0
     ):
         return cast(Image, cv2.cvtColor(picture.to_ndarray(), cv2.COLOR_YUV2BGR_I420))

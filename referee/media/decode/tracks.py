@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import takewhile
 from math import inf
 from typing import Any, TypeVar
@@ -15,11 +14,10 @@ from av.stream import Disposition
 
 from referee.media.decode.pixels import (
     HDR_TRANSFERS,
+    DecodedFrame,
     check_video_size,
     jpeg_frame,
-    lazy_frame,
     orientation,
-    to_image,
     upright_size,
 )
 from referee.media.decode.splicer import Splicer
@@ -112,7 +110,7 @@ class PictureTrack:
         ready = list(takewhile(lambda unsent: not (unsent[2] and unsent[0] > t), self._unsent))
         del self._unsent[: len(ready)]
         packets = tuple(Packet(*unsent, coding) for unsent in ready)
-        return lazy_frame(self._advance(t), coding, partial(to_image, picture, coding), packets)
+        return DecodedFrame(self._advance(t), coding, lambda: picture, packets)
 
     def _describe(self, picture: av.VideoFrame) -> Coding:
         size_wh = (picture.width, picture.height)

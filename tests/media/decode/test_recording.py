@@ -3,6 +3,7 @@ import wave
 from itertools import pairwise
 
 import av
+import cv2
 import numpy as np
 import pytest
 
@@ -10,7 +11,7 @@ from referee.errors import RefereeError
 from referee.media.decode import pixels
 from referee.media.decode.pictures import encode_jpeg
 from referee.media.decode.recording import Recording, read_sound, still_at, stills
-from referee.media.frames import LOOKS_HZ
+from referee.media.frames import LOOKS_HZ, Frame
 from tests.media.films import (
     KINDS,
     SIZE_WH,
@@ -264,3 +265,12 @@ def test_stills_are_spread_over_a_video_upright_and_on_its_clock(video_of_kind, 
 def test_a_still_is_the_frame_that_shows_at_its_time(video_of_kind, kind):
     shown = [time_shown(still_at(video_of_kind(kind), t).image) for t in (0, 0.95, 1.75, 99)]
     assert shown == [0, 0.9, 1.7, 2.9]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_samples_of_every_kind_of_video_agree_with_its_whole_picture(video_of_kind, kind):
+    frame = frames_of(read(video_of_kind(kind))[1])[5]
+    whole = Frame.of(frame.t, frame.image)
+    points = np.random.default_rng(0).uniform(-20, np.add(frame.size_wh, 20), (100, 100, 2)).astype(np.float32)
+    assert np.percentile(cv2.absdiff(frame.sample(points), whole.sample(points)), 95) <= 3
+    assert np.percentile(cv2.absdiff(frame.coarse_grey((64, 36)), whole.coarse_grey((64, 36))), 50) <= 3
