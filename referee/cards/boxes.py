@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from math import degrees, hypot, sin
+from statistics import fmean
 
 import cv2
 import numpy as np
@@ -38,11 +39,11 @@ class Box:
         return self.width * self.length
 
     def moved(self, dx: float, dy: float) -> Box:
-        return replace(self, x=self.x + dx, y=self.y + dy)
+        return Box(self.x + dx, self.y + dy, self.width, self.length, self.angle, self.score)
 
     def scaled(self, factor: float) -> Box:
         x, y = (self.x + 0.5) * factor - 0.5, (self.y + 0.5) * factor - 0.5
-        return replace(self, x=x, y=y, width=self.width * factor, length=self.length * factor)
+        return Box(x, y, self.width * factor, self.length * factor, self.angle, self.score)
 
     def distance(self, other: Box) -> float:
         return hypot(self.x - other.x, self.y - other.y)
@@ -88,5 +89,6 @@ def blend(group: list[Box]) -> Box:
         if box is best or (box.iou(best) > ALIKE_IOU and abs(sin(box.angle - best.angle)) < ALIKE_TURN)
     ]
     rows = [(box.x, box.y, box.width, box.length, sin(2 * (box.angle - best.angle)) / 2) for box in alike]
-    x, y, width, length, turn = np.average(rows, axis=0, weights=[box.score**2 for box in alike]).tolist()
+    weights = [box.score**2 for box in alike]
+    x, y, width, length, turn = (fmean(column, weights) for column in zip(*rows, strict=True))
     return Box(x, y, width, length, best.angle + turn, best.score)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from math import cos, sin
+from math import cos, hypot, pi, sin
 from pathlib import Path
+from statistics import fmean
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from referee.assets import MODELS
 from referee.cards.boxes import ALIKE_IOU, ALIKE_TURN, Box, blend, group_overlapping
@@ -38,8 +38,8 @@ class Detector:
         padded = cv2.copyMakeBorder(image, 0, -height % STRIDE_PX, 0, -width % STRIDE_PX, cv2.BORDER_REPLICATE)
         picture = np.multiply(cv2.split(padded), np.float32(1 / 255))[None]  # a third of blobFromImage's cost
         cells = self._session.run(None, {"picture": picture})[0][0].T
-        cells = cells[cells[:, 4] > FAINT]
-        return _merged(cells[(cells[:, 0] < width) & (cells[:, 1] < height) & (cells[:, 2:4].min(axis=1) > 1)])
+        answering = cells[cells[:, 4] > FAINT].tolist()
+        return _merged([cell for cell in answering if cell[0] < width and cell[1] < height and min(cell[2:4]) > 1])
 
     def find_any_size(self, image: Image, reconsider: Callable[[Box], Box] = lambda box: box) -> list[Box]:
         """The cards in a still. `reconsider` may change the score of each candidate, faint ones too."""
@@ -66,29 +66,45 @@ class Detector:
         return cards
 
 
-def _merged(cells: NDArray[np.float32]) -> list[Box]:
-    """One box for the ten or so cells that answer for a card. A cell is x, y, length, width, score and angle."""
-    cells, boxes = cells[np.argsort(-cells[:, 4])], []
-    while len(cells):
-        score, angle = cells[0, 4:].tolist()
-        # Each outline is turned to lie as the best one does, which makes overlaps cheap to measure.
-        quarters = np.rint((cells[:, 5:] - angle) / (np.pi / 2))
-        turns, sizes = (
-            cells[:, 5] - angle - quarters[:, 0] * np.pi / 2,
-            np.where(quarters % 2, cells[:, 3:1:-1], cells[:, 2:4]),
-        )
-        offsets = np.abs(
-            (cells[:, :2] - cells[0, :2]) @ np.array([[cos(angle), -sin(angle)], [sin(angle), cos(angle)]])
-        )
-        shared = np.minimum(np.minimum(sizes, sizes[0]), (sizes + sizes[0]) / 2 - offsets).clip(0).prod(axis=1)
-        iou = shared / (sizes.prod(axis=1) + sizes[0].prod() - shared)
-        weights = cells[:, 4] ** 2 * ((iou > ALIKE_IOU) & (np.abs(turns) < ALIKE_TURN))
-        x, y, along, across, turn = (weights @ np.column_stack([cells[:, :2], sizes, turns]) / weights.sum()).tolist()
-        boxes.append(
-            Box(x, y, min(along, across), max(along, across), angle + turn + (along < across) * np.pi / 2, score)
-        )
-        cells = cells[iou <= SAME_CARD_IOU]
+def _merged(cells: list[list[float]]) -> list[Box]:
+    """One box for the ten or so cells that answer for a card. A cell is x, y, length, width, score and angle.
+
+    There are too few of them for NumPy to repay its overhead.
+    """
+    cells, boxes = sorted(cells, key=lambda cell: -cell[4]), []
+    while cells:
+        best, alike, weights, others = cells[0], [], [], []
+        for cell in cells:
+            along, across, turn, iou = _laid_over(cell, best)
+            if iou <= SAME_CARD_IOU:
+                others.append(cell)
+            elif iou > ALIKE_IOU and abs(turn) < ALIKE_TURN:
+                alike.append((cell[0], cell[1], along, across, turn))
+                weights.append(cell[4] ** 2)
+        x, y, along, across, turn = (fmean(column, weights) for column in zip(*alike, strict=True))
+        angle = best[5] + turn + (along < across) * pi / 2
+        boxes.append(Box(x, y, min(along, across), max(along, across), angle, best[4]))
+        cells = others
     return boxes
+
+
+def _laid_over(cell: list[float], best: list[float]) -> tuple[float, float, float, float]:
+    """`cell`'s size along and across `best`, the turn between them, and their overlap without that turn."""
+    x, y, along, across, _, angle = cell
+    best_x, best_y, best_along, best_across, _, best_angle = best
+    dx, dy = x - best_x, y - best_y
+    if hypot(dx, dy) > best_along + best_across:
+        return along, across, 0, 0
+    quarters = round((angle - best_angle) / (pi / 2))
+    along, across = (across, along) if quarters % 2 else (along, across)
+    c, s = cos(best_angle), sin(best_angle)
+    shared = _shared(along, best_along, dx * c + dy * s) * _shared(across, best_across, dy * c - dx * s)
+    iou = shared / (along * across + best_along * best_across - shared)
+    return along, across, angle - best_angle - quarters * pi / 2, iou
+
+
+def _shared(length: float, other: float, apart: float) -> float:
+    return max(0, min(length, other, (length + other) / 2 - abs(apart)))
 
 
 def whole_cards(boxes: list[Box]) -> list[Box]:

@@ -62,20 +62,25 @@ class Arms:
         self._history.append(_MovingArms(t, cells[moved], weights / weights.sum(axis=1, keepdims=True)))
         while self._history[0].t < t - REMEMBER_S:
             self._history.popleft()
-        owners, along_arm = nearness.argmax(axis=1), 255 - nearness.max(axis=1)
-        theirs = ((owners == seat) & (along_arm > 0) & (along_arm < 255) for seat in range(len(Seat)))
-        self.reach = tuple(self._on_table(cells[own][along_arm[own].argmax()]) if own.any() else None for own in theirs)
+        self.reach = self._reach(cells, nearness)
+
+    def _reach(self, cells: NDArray[np.intp], nearness: NDArray[np.uint8]) -> tuple[Point | None, ...]:
+        by_seat = np.ascontiguousarray(nearness.T)
+        nearest = by_seat.max(axis=0)
+        theirs = (by_seat.argmax(axis=0) == np.arange(len(Seat))[:, None]) & (nearest > 0)
+        along_arm = theirs * (255 - nearest)
+        return tuple(self._on_table(cells[steps.argmax()]) if steps.any() else None for steps in along_arm)
 
     def _trace(self, arms: Mask) -> NDArray[np.uint8]:
         """For each cell and seat, 255 less the number of steps along an arm from that seat's stretch of the edge."""
         within = cv2.merge([arms * np.uint8(255)] * len(Seat))
-        nearness: NDArray[np.uint8] = self._entries & within
+        nearness = cv2.bitwise_and(self._entries, within)
+        step = cv2.max(~within, np.ones_like(within))  # off an arm it costs all that there is
         for _ in range(LONGEST_ARM_CELLS):
-            further = cv2.subtract(cv2.dilate(nearness, _NEIGHBOURS), (1, 1, 1, 1)) & within  # type: ignore[call-overload]
-            if not (further > nearness).any():
+            before, nearness = nearness, cv2.max(nearness, cv2.subtract(cv2.dilate(nearness, _NEIGHBOURS), step))
+            if nearness.tobytes() == before.tobytes():
                 break
-            nearness = np.maximum(nearness, further)
-        return nearness
+        return np.asarray(nearness, np.uint8)
 
     def _on_table(self, cell: NDArray[np.intp]) -> Point:
         x, y = self._view.to_table(cell * COARSER * self._view.cell_px).round(2).tolist()

@@ -175,12 +175,17 @@ class Table(BaseModel):
         return self._lens()[1] / math.tan(math.radians(fov_deg) / 2)
 
     def _homography(self) -> Homography:
-        corners = self.undistort(self.corners).astype(np.float32)
-        return np.asarray(cv2.getPerspectiveTransform(UNIT_SQUARE, corners), np.float64)
+        return _homography(self.picture, self.corners, self.distortion)
 
     def _lens(self) -> tuple[Points, float]:
         middle = np.array(self.picture, np.float64) / 2
         return middle, float(np.hypot(*middle))
+
+
+@lru_cache(maxsize=16)
+def _homography(picture: tuple[int, int], corners: tuple[Point, Point, Point, Point], distortion: float) -> Homography:
+    straightened = Table.model_construct(picture=picture, distortion=distortion).undistort(corners)
+    return np.asarray(cv2.getPerspectiveTransform(UNIT_SQUARE, straightened.astype(np.float32)), np.float64)
 
 
 @lru_cache(maxsize=16)

@@ -27,14 +27,14 @@ COMMON_SHARE = 0.01  # of the cloth: a colour that is commoner than this is the 
 DRIFT = 0.05  # the share of each frame that is blended into the remembered table
 
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
-_SHARE_OF_BRIGHTNESS = np.full((1, 3), DIFFERENT / 3)
+_LEEWAY = np.tile([DIFFERENT / 3] * 3 + [NOISE_LEVELS], (3, 1))
+_LOWEST, _HIGHEST = np.eye(3, 4) - _LEEWAY, np.eye(3, 4) + _LEEWAY  # from a colour and 1, to its bounds
+_COARSE_PLACES = np.array([[256, 16, 1]])
 
 
 def differs(sketch: Colours, other: Colours) -> Mask:
     """The cells in which two sketches disagree by more than noise."""
-    blue, green, red = cv2.split(cv2.absdiff(sketch, other))
-    allowed = cv2.transform(other, _SHARE_OF_BRIGHTNESS).reshape(blue.shape)
-    return np.asarray(cv2.max(cv2.max(blue, green), red) > allowed + NOISE_LEVELS)
+    return np.asarray(cv2.inRange(sketch, cv2.transform(other, _LOWEST), cv2.transform(other, _HIGHEST)) == 0)
 
 
 def share(mask: Mask, cells: Cells) -> float:
@@ -73,7 +73,7 @@ class Surface:
         count, parts = cv2.connectedComponents(joined)
         reaches_edge = np.bincount(parts[self._view.rim], minlength=count) > 0
         reaches_edge[0] = False
-        self.arms = reaches_edge[parts]
+        self.arms = reaches_edge.take(parts)
         self._remember(t, joined.view(bool))
 
     def lay(self, cells: Cells, around: Cells) -> None:
@@ -140,8 +140,8 @@ class Surface:
         colours, remembered = _coarse(self.now), _coarse(self._bare)
         cloth = colours[self._view.on_cloth & free & ~busy]
         common = np.bincount(cloth, minlength=2**12) > COMMON_SHARE * len(cloth)
-        self._like_cloth = common[colours]
-        uncovered = self._like_cloth & ~common[remembered] & ~self.moving
+        self._like_cloth = common.take(colours)
+        uncovered = self._like_cloth & ~common.take(remembered) & ~self.moving
         taken_in = self.foreign & ((stays & free) | uncovered)
         cv2.accumulateWeighted(self.now, self._bare, 1, taken_in.view(np.uint8))
         cv2.accumulateWeighted(self.now, self._bare, DRIFT, (free & ~busy).view(np.uint8))
@@ -152,5 +152,5 @@ class Surface:
 
 def _coarse(colours: Colours) -> NDArray[np.uint16]:
     """Each cell's colour as one of 4,096."""
-    levels = cv2.convertScaleAbs(colours).astype(np.uint16) >> 4
-    return np.asarray(levels[..., 0] << 8 | levels[..., 1] << 4 | levels[..., 2])
+    levels = (cv2.convertScaleAbs(colours) >> 4).astype(np.uint16)
+    return np.asarray(cv2.transform(levels, _COARSE_PLACES), np.uint16)

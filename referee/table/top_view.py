@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from math import degrees
 from typing import NamedTuple
 
 import cv2
@@ -20,6 +21,7 @@ SKETCH_PX = 128  # the longer side of the small picture in which movement and ar
 RIM_M = 0.03  # corners are marked by eye, so an arm may seem to begin this far in
 PICTURE_RIM = 0.01  # of the picture: where it ends before the table does, arms come in over its edge
 
+_SPAN = 1 + 2 * MARGIN
 _EDGE_PX = 2  # the outermost pixels of a video are often dark
 _TOUCHING_PX = 3
 
@@ -48,7 +50,7 @@ class TopView:
         self.px_per_m = min(camera_px_per_m, float(LARGEST_PX / size_m.max()))
         self.spare_zoom = camera_px_per_m / self.px_per_m
         """How many times finer than this view the camera's own picture is."""
-        sides = (size_m * self.px_per_m * (1 + 2 * MARGIN)).clip(64)
+        sides = (size_m * self.px_per_m * _SPAN).clip(64)
         self.size_wh = (round(sides[0]), round(sides[1]))
         self.cell_px = float(sides.max() / SKETCH_PX)
         self.sketch_wh = (max(8, round(sides[0] / self.cell_px)), max(8, round(sides[1] / self.cell_px)))
@@ -83,8 +85,9 @@ class TopView:
     def cells(self, box: Box, grown: float = 1) -> Mask:
         """A mask of the sketch where `box` is."""
         mask = np.zeros(self.sketch_wh[::-1], np.uint8)
-        corners = ((box.corners - (box.x, box.y)) * grown + (box.x, box.y)) / self.cell_px - 0.5
-        cv2.fillConvexPoly(mask, corners.round().astype(np.int32), (1,))
+        scale, middle = grown / self.cell_px, (box.x / self.cell_px - 0.5, box.y / self.cell_px - 0.5)
+        corners = cv2.boxPoints((middle, (box.length * scale, box.width * scale), degrees(box.angle)))
+        cv2.fillConvexPoly(mask, np.rint(corners).astype(np.int32), (1,))
         return mask.view(bool)
 
     def is_clear_of_edges(self, box: Box) -> bool:
@@ -93,14 +96,14 @@ class TopView:
         return _within(box.corners, self.size_wh) and _within(in_picture, self.table.picture)
 
     def on_table(self, box: Box) -> tuple[float, float]:
-        x, y = self.to_table((box.x, box.y)).tolist()
-        return x, y
+        width, height = self.size_wh
+        return box.x / width * _SPAN - MARGIN, box.y / height * _SPAN - MARGIN
 
     def to_table(self, points: ArrayLike) -> NDArray[np.float64]:
-        return np.asarray(np.divide(points, self.size_wh) * (1 + 2 * MARGIN) - MARGIN, np.float64)
+        return np.asarray(np.divide(points, self.size_wh) * _SPAN - MARGIN, np.float64)
 
     def from_table(self, points: ArrayLike) -> NDArray[np.float64]:
-        return np.asarray(np.add(points, MARGIN) / (1 + 2 * MARGIN) * self.size_wh, np.float64)
+        return np.asarray(np.add(points, MARGIN) / _SPAN * self.size_wh, np.float64)
 
     def table_grid(self, size_wh: tuple[int, int]) -> NDArray[np.float64]:
         """(height, width, 2): the table coordinates of each pixel of the view, at another size."""

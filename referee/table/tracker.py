@@ -186,7 +186,7 @@ class Tracker:
         near = [other for other in self.tracks if 0 < other.box.distance(track.box) < 1.3 * track.box.length]
         over = [other for other in near if other.last_seen == t or other.state is State.RESTING]
         for other in over:
-            free = np.setdiff1d(free, self._cells(other.box, grown=1.1), assume_unique=True)
+            free = free[~self._view.cells(other.box, grown=1.1).take(free)]
         track.seen_leaving |= any(
             other.kind == track.kind and not other.home and other.first_seen > track.last_seen for other in near
         )

@@ -60,9 +60,9 @@ def own_pixels(box: Box, neighbours: Iterable[Box]) -> Image:
 
 def rim_colour(patch: Image) -> Vector:
     """The brightest part of the card's edge: its border, its paper or, failing those, the table beside it."""
-    rim = patch.reshape(-1, 3)[_RIM].astype(np.float32)
-    brightest = np.argpartition(rim.sum(axis=1), -len(rim) // 4)[-len(rim) // 4 :]
-    return np.asarray(rim[brightest].mean(axis=0) + 2, np.float32)
+    rim = patch.reshape(-1, 1, 3).take(_RIM, axis=0)
+    brightest = np.argpartition(rim[:, 0] @ np.ones(3, np.float32), -len(rim) // 4)[-len(rim) // 4 :]
+    return np.array(cv2.mean(rim.take(brightest, axis=0))[:3], np.float32) + 2
 
 
 def balanced(patch: Image, by_rim: bool = True, on_paper: bool = True) -> NDArray[np.float32]:
@@ -84,7 +84,7 @@ def _in_units_of_white(patch: Image, by_rim: bool) -> NDArray[np.float32]:
         return patch * np.float32(1 / (np.percentile(patch[MARGIN_PX:-MARGIN_PX:2, MARGIN_PX:-MARGIN_PX:2], 98) + 2))
     white = np.log(rim_colour(patch))
     white = np.maximum(white, white.max() - 2 * _STRONGEST_CAST)
-    return np.asarray(patch * np.exp(-white), np.float32)
+    return np.asarray(cv2.transform(patch.astype(np.float32), np.diag(np.exp(-white))), np.float32)
 
 
 def is_on_paper(patch: Image) -> bool:
@@ -103,9 +103,8 @@ def _evenly_lit(face: NDArray[np.float32]) -> NDArray[np.float32]:
     if (paper := _bare_paper(face)) is None:
         return face
     weight = paper.astype(np.float32) / 255
-    spread = cv2.resize(
-        np.dstack([face * weight[..., None], weight]), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA
-    )
+    on_paper = cv2.merge([cv2.copyTo(face, paper), weight])
+    spread = cv2.resize(on_paper, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
     spread = cv2.GaussianBlur(spread, (0, 0), 1.3) + 1e-4
     return np.asarray(face / cv2.resize(spread[..., :3] / spread[..., 3:], PATCH_WH), np.float32)
 
@@ -116,7 +115,7 @@ def describe(face: NDArray[np.float32], mask: Image = FACE) -> Vector:
     hsv[..., 1] = np.sqrt(hsv[..., 1])
     hsv[..., 2] = np.minimum(hsv[..., 2], _BRIGHTEST)
     (inks, greys), (outer_inks, outer_greys) = _count(hsv, mask), _count(hsv, mask & _OUTSKIRTS)
-    outskirts = np.r_[_ROUGH_HUES[::2] @ outer_inks.sum(axis=1), outer_inks.sum(axis=0), outer_greys]
+    outskirts = np.concatenate([_ROUGH_HUES[::2] @ outer_inks.sum(axis=1), outer_inks.sum(axis=0), outer_greys])
     inks /= inks.sum() + _FAINT_INK
     parts = [inks.ravel(), _ROUGH_HUES @ inks.sum(axis=1), 0.3 * greys, _OUTSKIRTS_WEIGHT * outskirts]
     return np.asarray(np.sqrt(np.concatenate(parts)), np.float32)
@@ -124,9 +123,12 @@ def describe(face: NDArray[np.float32], mask: Image = FACE) -> Vector:
 
 def clipping(patch: Image, mask: Image = FACE) -> Vector:
     """How much of the card the camera shows as pure white, and how much of the rest is at its limit in any colour."""
-    blue, green, red = (channel[mask > 0] >= _CLIPPED for channel in cv2.split(patch))
-    white, touched = np.count_nonzero(blue & green & red), np.count_nonzero(blue | green | red)
-    return np.sqrt(np.array([white / (len(blue) + 1), (touched - white) / (len(blue) - white + 1)], np.float32))
+    white, clear = (
+        cv2.countNonZero(cv2.inRange(patch, np.full(3, low), np.full(3, high)) & mask)
+        for low, high in ((_CLIPPED, 255), (0, _CLIPPED - 1))
+    )
+    rest = cv2.countNonZero(mask) - white
+    return np.sqrt(np.array([white / (white + rest + 1), (rest - clear) / (rest + 1)], np.float32))
 
 
 def _count(hsv: NDArray[np.float32], mask: Image) -> tuple[Vector, Vector]:

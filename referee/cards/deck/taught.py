@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import cycle
+from math import exp
 
 import numpy as np
 from numpy.typing import NDArray
@@ -87,13 +88,15 @@ class TaughtDeck(Deck):
         return self.patch_scores(cut_patch(image, box), own_pixels(box, neighbours))
 
     def probabilities(self, scores: Vector) -> Vector:
-        strangeness = np.clip(1 - scores.sum(), 0, 1) + HEAD_START
-        weights = np.exp(np.append(scores[:-1].clip(0, 1), strangeness) / TEMPERATURE)
-        clipped = np.interp(scores[-1], CLIPPED_SCORES, (0, 1))
-        return np.asarray((1 - clipped) * weights / weights.sum() + clipped / len(weights), np.float32)
+        *of_kinds, clipping_score = scores.tolist()
+        strangeness = _clamped(1 - sum(of_kinds) - clipping_score) + HEAD_START
+        weights = [exp(score / TEMPERATURE) for score in (*map(_clamped, of_kinds), strangeness)]
+        (low, high), total = CLIPPED_SCORES, sum(weights)
+        clipped = _clamped((clipping_score - low) / (high - low))
+        return np.array([(1 - clipped) * weight / total + clipped / len(weights) for weight in weights], np.float32)
 
     def is_clipped(self, scores: Vector) -> bool:
-        return bool(scores[-1] >= np.mean(CLIPPED_SCORES))
+        return bool(scores[-1] >= sum(CLIPPED_SCORES) / 2)
 
     def name(self, patch: Image) -> str | None:
         """The kind of a card that is in full view, if that is sure."""
@@ -143,6 +146,10 @@ class TaughtDeck(Deck):
     def _likeness(self, looks: NDArray[np.float32]) -> NDArray[np.float32]:
         distances = _squared_distances(looks, self._looks, self._squares)
         return np.asarray(np.exp(distances / np.float32(-REACH * self._spread)), np.float32)
+
+
+def _clamped(share: float) -> float:
+    return min(max(share, 0), 1)
 
 
 def _rims_agree(faces: list[list[Image]], brightest: float) -> bool:
