@@ -50,7 +50,8 @@ class Ending:
 
     @property
     def hand_due(self) -> bool:
-        return bool(self._belief and self._belief.p_ended > MAY_HAVE_ENDED)
+        is_over = self.ruled_at > -inf and self._scene.clearing.is_suspected
+        return bool(self._belief and self._belief.p_ended > MAY_HAVE_ENDED and not is_over)
 
     def is_reviewing(self, t: float) -> bool:
         return t < self.ruled_at + REVIEW_S
