@@ -184,7 +184,7 @@ class Table(BaseModel):
 
 @lru_cache(maxsize=16)
 def _homography(picture: tuple[int, int], corners: tuple[Point, Point, Point, Point], distortion: float) -> Homography:
-    straightened = Table.model_construct(picture=picture, distortion=distortion).undistort(corners)
+    straightened = Table.model_construct(picture=picture, corners=corners, distortion=distortion).undistort(corners)
     return np.asarray(cv2.getPerspectiveTransform(UNIT_SQUARE, straightened.astype(np.float32)), np.float64)
 
 

@@ -73,7 +73,7 @@ class Surface:
         count, parts = cv2.connectedComponents(joined)
         reaches_edge = np.bincount(parts[self._view.rim], minlength=count) > 0
         reaches_edge[0] = False
-        self.arms = reaches_edge.take(parts)
+        self.arms = reaches_edge[parts]
         self._remember(t, joined.view(bool))
 
     def lay(self, cells: Cells, around: Cells) -> None:
@@ -152,5 +152,5 @@ class Surface:
 
 def _coarse(colours: Colours) -> NDArray[np.uint16]:
     """Each cell's colour as one of 4,096."""
-    levels = (cv2.convertScaleAbs(colours) >> 4).astype(np.uint16)
+    levels = cv2.convertScaleAbs(colours).astype(np.uint16) >> 4
     return np.asarray(cv2.transform(levels, _COARSE_PLACES), np.uint16)

@@ -190,6 +190,25 @@ def test_the_odds_of_a_word_decide_whether_it_is_ruled_on(table, p_on, rulings):
     assert (table.rulings, table.asked) == (rulings, [])
 
 
+def test_a_hand_is_due_from_the_call_until_the_ruled_cards_are_gathered(called):
+    called.show(N, REDS)
+    called.wait(2)
+    assert called.rulings and called.judge.hand_due
+    called.clear()
+    called.wait(1)
+    assert not called.judge.hand_due
+
+
+def test_asking_for_the_call_again_adds_no_doubt_if_nobody_answers(table):
+    table.hear(ON, p_on=0.994, p_call=0.99)
+    table.wait(2)
+    table.show(N, (*REDS[:3], "blue"))
+    table.wait(3)
+    assert table.judge.hint == "Say it again"
+    table.wait(6)
+    assert table.rulings == [(ON, N, False)]
+
+
 def test_a_late_swap_is_seen_although_the_card_that_was_given_hides_the_place_of_the_one_taken(called):
     taken = called.row[0]
     called.change([taken], state=State.BURIED)

@@ -124,7 +124,7 @@ def describe(face: NDArray[np.float32], mask: Image = FACE) -> Vector:
 def clipping(patch: Image, mask: Image = FACE) -> Vector:
     """How much of the card the camera shows as pure white, and how much of the rest is at its limit in any colour."""
     white, clear = (
-        cv2.countNonZero(cv2.inRange(patch, np.full(3, low), np.full(3, high)) & mask)
+        cv2.countNonZero(cv2.bitwise_and(cv2.inRange(patch, np.full(3, low), np.full(3, high)), mask))
         for low, high in ((_CLIPPED, 255), (0, _CLIPPED - 1))
     )
     rest = cv2.countNonZero(mask) - white

@@ -82,18 +82,19 @@ class Belief:
 
     @cached_property
     def understated(self) -> int:
-        """How many times too small a slight doubt is: of odd cards beside a rival's, or of a call that was queried."""
+        """How many times too small a slight doubt is: of odd cards beside a rival's, or of a call that was said again."""
         best, evidence = self.best, self.evidence
         since = best.call.t if best.call else evidence.not_before
         others = (hand for hand in evidence.hands if hand.seat is not best.seat and hand.last_seen > since)
         has_rival = not best.has_set and any(hand.p_out > 0.5 for hand in others)
-        return CONTESTED if has_rival or evidence.said_again_from < evidence.t else 1
+        was_repeated = any(call.t > evidence.said_again_from for call in evidence.calls)
+        return CONTESTED if has_rival or was_repeated else 1
 
     @cached_property
     def risk(self) -> float:
         """The probability that ruling on `best` would be a wrong award."""
         right = self.awards[award_of(self.best)] * (1 - max(self.objections.values(), default=0))
-        return 1 - right**self.understated
+        return min(1, (1 - right) * self.understated)
 
     def _was_ignored(self, earlier: Called, later: Called) -> bool:
         """The earlier of two calls counts, unless the family has played on since."""

@@ -50,8 +50,7 @@ class Ending:
 
     @property
     def hand_due(self) -> bool:
-        is_over = self.ruled_at > -inf and self._scene.clearing.is_suspected
-        return bool(self._belief and self._belief.p_ended > MAY_HAVE_ENDED and not is_over)
+        return bool(self._belief and self._belief.p_ended > MAY_HAVE_ENDED)
 
     def is_reviewing(self, t: float) -> bool:
         return t < self.ruled_at + REVIEW_S
@@ -159,10 +158,9 @@ class Ending:
     def _review(self, now: Situation) -> list[ev.Event]:
         """A ruling gives way to a word that is pressed a moment later, and to a hand that changes the picture."""
         round_, ruled = now.game.round, self.shown
-        if not (self.is_reviewing(now.t) and ruled and ruled.call and round_ and round_.reading):
+        is_final = not round_ or round_.decided_by_person or round_.finding or self._scene.clearing.is_suspected
+        if is_final or not (self.is_reviewing(now.t) and ruled and ruled.call and round_ and round_.reading):
             self._belief = None
-            return []
-        if round_.decided_by_person or round_.finding or self._scene.clearing.is_suspected:
             return []
         presses = [call for call in now.hearing.strays if call.pressed and 0 < call.t - ruled.call.t < SAME_CALL_S]
         presses = [replace(call, round=round_.number) for call in presses if call.call is not round_.reading.call]

@@ -77,7 +77,7 @@ def orientation(picture: av.VideoFrame) -> tuple[int, bool]:
 
 
 class DecodedFrame(Frame):
-    """A frame as its decoder gives it. The referee samples a twentieth of a picture, so the rest is not converted."""
+    """A frame as its decoder gives it. The referee samples little of each picture, and the rest is not converted."""
 
     def __init__(
         self, t: float, coding: Coding, decode: Callable[[], av.VideoFrame], packets: tuple[Packet, ...] | None = None
@@ -89,10 +89,10 @@ class DecodedFrame(Frame):
         self._planes = cache(lambda: Planes.of(picture()) if is_as_shown else None)
 
     def sample(self, points: PixelMap) -> Image:
-        return (self._planes() or super()).sample(points)
+        return planes.sample(points) if (planes := self._planes()) else super().sample(points)
 
     def coarse_grey(self, size_wh: tuple[int, int]) -> Image:
-        return (self._planes() or super()).coarse_grey(size_wh)
+        return planes.coarse_grey(size_wh) if (planes := self._planes()) else super().coarse_grey(size_wh)
 
 
 def jpeg_frame(t: float, data: bytes, like: Coding | None = None) -> Frame | None:

@@ -39,7 +39,7 @@ class Planes:
 
     def sample(self, points: PixelMap) -> Image:
         luma = cv2.remap(self._luma, points, _NO_MAP, cv2.INTER_LINEAR, borderValue=(self._black,))
-        nearest, _ = cv2.convertMaps(points, _NO_MAP, cv2.CV_16SC2, nninterpolation=True)
+        nearest = np.asarray(cv2.convertMaps(points, _NO_MAP, cv2.CV_16SC2, nninterpolation=True)[0], np.int16)
         nearest[..., self._halved] >>= 1
         chromas = (
             cv2.remap(chroma, nearest, _NO_MAP, cv2.INTER_NEAREST, borderValue=(_NO_CHROMA,))
