@@ -82,7 +82,7 @@ class Belief:
 
     @cached_property
     def understated(self) -> int:
-        """How many times too small a slight doubt is: of odd cards beside a rival's, or of a call that was said again."""
+        """How many times too small a slight doubt is: of odd cards beside a rival's, or of a repeated call."""
         best, evidence = self.best, self.evidence
         since = best.call.t if best.call else evidence.not_before
         others = (hand for hand in evidence.hands if hand.seat is not best.seat and hand.last_seen > since)
