@@ -132,7 +132,8 @@ class Clipper:
             self._store.trim_clips()
         except RefereeError as error:
             # The TV is public, so it is not told the path that the error names.
-            self._status.notice("clips", "A clip could not be kept. Is the disk full? Scoring goes on.", error)
+            cause = "Is the disk full?" if cut.footage.packets else "There is no picture of that call."
+            self._status.notice("clips", f"A clip could not be kept. {cause} Scoring goes on.", error)
         else:
             self._status.notice("clips", None)
 

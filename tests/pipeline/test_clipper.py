@@ -20,13 +20,14 @@ RULED = (ev.Dealt(0, 1, Seat.SOUTH), ev.Called(30, 1, Call.ON), ev.Ruling(33, 1,
 
 @pytest.fixture
 def clips_of(runtime, store, scorekeeper):
-    def play(*events):
+    def play(*events, filmed=True):
         clipper = Clipper(runtime, lambda: Table.whole_picture(SIZE_WH), lambda: None)
         scorekeeper.observers.append(clipper.notice)
         for t in range(round(events[-1].t) + 4):
             clipper.observe(moment(t - START_S, {}).explained)
             scorekeeper.act(lambda game, _, t=t: [event for event in events if event.t == t])
-            clipper.add(jpeg_frame(t, encode_jpeg(picture(t, SIZE_WH))))
+            if filmed:
+                clipper.add(jpeg_frame(t, encode_jpeg(picture(t, SIZE_WH))))
             for cut in clipper.cuts(t):
                 clipper.save(cut)
         return list(store.clips.of_game(scorekeeper.game_id).values())
@@ -61,3 +62,8 @@ def test_a_ruling_long_after_its_question_gets_a_clip_with_the_call_in_it(clips_
 
 def test_both_of_two_hands_are_kept(clips_of):
     assert spans(clips_of(*RULED, ev.Question(34, 1, ev.Reason.TWO_HANDS, (PLUG,), hand=SOUTHS))) == [(1, 20, 36, 2)]
+
+
+def test_a_call_with_no_picture_does_not_blame_the_disk(clips_of, status):
+    assert clips_of(*RULED, filmed=False) == []
+    assert "no picture" in status.notices["clips"]
