@@ -76,9 +76,10 @@ class Tracker:
         self.tracks: list[Track] = []
 
     def doubtful(self, t: float, hand_due: bool) -> list[Box]:
-        """Where another look would tell whether a card has come to rest."""
+        """Where another look would tell whether a card has come to rest, or was missed between its neighbours."""
         since = min(self._looked_at, t - (self._limits.forgotten_s if hand_due else self._limits.rests_s))
-        return [track.box for track in self.tracks if not track.home and track.last_seen >= since]
+        unsettled = (k for k in self.tracks if not k.home or (hand_due and k.state is State.BURIED))
+        return [track.box for track in unsettled if track.last_seen >= since]
 
     def just_laid(self, t: float) -> list[Box]:
         return [k.box for k in self.tracks if k.state is State.RESTING and k.first_seen > t - self._limits.laying_s]

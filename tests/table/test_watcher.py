@@ -1,5 +1,7 @@
 """Small scenes acted out in pixels, through the real detector, deck and judge."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -124,6 +126,28 @@ def test_a_card_that_was_moved_under_a_hand_is_not_counted_twice(play):
     play.hold(ROW + in_front_of_south(*["purple"] * 3), 6, arms=[(Seat.SOUTH, first[1:3])])
     assert play.game.round.reading is None
     assert play.game.round.question.reason is ev.Reason.UNCLEAR_HAND
+
+
+def test_a_card_that_one_look_loses_between_its_neighbours_is_looked_for_again(play, detector, monkeypatch):
+    find = detector.find_at_scales
+
+    def without_middle_cards(*arguments):
+        boxes = find(*arguments)
+        near = {box: sum(0.2 < box.distance(other) / box.length < 0.7 for other in boxes) for box in boxes}
+        return [replace(box, width=box.length) if near[box] else box for box in boxes if near[box] < 2]
+
+    def states():
+        return sorted(card.state for card in play.moments[-1].seen.cards if card.kind == "yellow")
+
+    cards = [*ROW, *(("yellow", 0.4 + 0.045 * n, 0.83, 0) for n in range(3))]
+    play.call()
+    play.hold(cards, play.watcher.limits.everything_every_s - play.t)
+    with monkeypatch.context() as slip:
+        slip.setattr(detector, "find_at_scales", without_middle_cards)
+        play.hold(cards, 2 * FRAME_S)
+    assert State.BURIED in states()
+    play.hold(cards, 2 * FRAME_S)
+    assert states() == [State.RESTING] * 3
 
 
 def test_a_card_of_no_taught_kind_is_not_ruled_on(play):
