@@ -192,12 +192,12 @@ class LivePipeline:
             hearing.wait_for(item.t)
         known_until = self._heard_until(item.t)  # read first: every earlier call is then released
         self._calls.release(item.t)
+        self._cut_clips(item.t)
         if isinstance(item, Outage):
             stage.lose_sight(replace(item, t=self._judged_t))  # it is noticed later than it began
         else:
             self._see(stage, item, known_until)
         self.lag_s = self.source.now() - item.t
-        self._cut_clips(item.t)
 
     def _see(self, stage: TableStage, frame: Frame, known_until: float) -> None:
         self._judged_t = frame.t

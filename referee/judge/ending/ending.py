@@ -158,8 +158,8 @@ class Ending:
     def _review(self, now: Situation) -> list[ev.Event]:
         """A ruling gives way to a word that is pressed a moment later, and to a hand that changes the picture."""
         round_, ruled = now.game.round, self.shown
-        is_final = not round_ or round_.decided_by_person or round_.finding or self._scene.clearing.is_suspected
-        if is_final or not (self.is_reviewing(now.t) and ruled and ruled.call and round_ and round_.reading):
+        may_change = self.is_reviewing(now.t) and not self._scene.clearing.is_suspected
+        if not (may_change and ruled and ruled.call and round_ and round_.reading) or _people_have_decided(round_):
             self._belief = None
             return []
         presses = [call for call in now.hearing.strays if call.pressed and 0 < call.t - ruled.call.t < SAME_CALL_S]
@@ -200,6 +200,10 @@ class Ending:
             self._asked_to_show_at = min(self._asked_to_show_at, t)
         if hint != self.hint:
             self.hint, self._hinted_at = hint, t if hint not in (None, wording.LOOKING) else -inf
+
+
+def _people_have_decided(round_: Round) -> bool:
+    return bool(round_.decided_by_person or round_.finding)
 
 
 def _standing_question(round_: Round, belief: Belief, gathered: bool) -> ev.Question | None:
