@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import degrees, hypot, sin
@@ -89,6 +89,11 @@ def blend(group: list[Box]) -> Box:
         if box is best or (box.iou(best) > ALIKE_IOU and abs(sin(box.angle - best.angle)) < ALIKE_TURN)
     ]
     rows = [(box.x, box.y, box.width, box.length, sin(2 * (box.angle - best.angle)) / 2) for box in alike]
-    weights = [box.score**2 for box in alike]
-    x, y, width, length, turn = (fmean(column, weights) for column in zip(*rows, strict=True))
+    x, y, width, length, turn = mean_outline(rows, [box.score for box in alike])
     return Box(x, y, width, length, best.angle + turn, best.score)
+
+
+def mean_outline(outlines: Sequence[Sequence[float]], scores: Sequence[float]) -> list[float]:
+    """The mean of each number that describes the outlines, in which the surer ones count for more."""
+    weights = [score**2 for score in scores]
+    return [fmean(column, weights) for column in zip(*outlines, strict=True)]

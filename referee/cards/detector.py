@@ -6,13 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import cos, hypot, pi, sin
 from pathlib import Path
-from statistics import fmean
 
 import cv2
 import numpy as np
 
 from referee.assets import MODELS
-from referee.cards.boxes import ALIKE_IOU, ALIKE_TURN, Box, blend, group_overlapping
+from referee.cards.boxes import ALIKE_IOU, ALIKE_TURN, Box, blend, group_overlapping, mean_outline
 from referee.inference import open_session
 from referee.media.frames import Image
 
@@ -73,15 +72,15 @@ def _merged(cells: list[list[float]]) -> list[Box]:
     """
     cells, boxes = sorted(cells, key=lambda cell: -cell[4]), []
     while cells:
-        best, alike, weights, others = cells[0], [], [], []
+        best, alike, scores, others = cells[0], [], [], []
         for cell in cells:
             along, across, turn, iou = _laid_over(cell, best)
             if iou <= SAME_CARD_IOU:
                 others.append(cell)
             elif iou > ALIKE_IOU and abs(turn) < ALIKE_TURN:
                 alike.append((cell[0], cell[1], along, across, turn))
-                weights.append(cell[4] ** 2)
-        x, y, along, across, turn = (fmean(column, weights) for column in zip(*alike, strict=True))
+                scores.append(cell[4])
+        x, y, along, across, turn = mean_outline(alike, scores)
         angle = best[5] + turn + (along < across) * pi / 2
         boxes.append(Box(x, y, min(along, across), max(along, across), angle, best[4]))
         cells = others

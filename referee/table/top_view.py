@@ -96,8 +96,8 @@ class TopView:
         return _within(box.corners, self.size_wh) and _within(in_picture, self.table.picture)
 
     def on_table(self, box: Box) -> tuple[float, float]:
-        width, height = self.size_wh
-        return box.x / width * _SPAN - MARGIN, box.y / height * _SPAN - MARGIN
+        x, y = self.to_table((box.x, box.y)).tolist()
+        return x, y
 
     def to_table(self, points: ArrayLike) -> NDArray[np.float64]:
         return np.asarray(np.divide(points, self.size_wh) * _SPAN - MARGIN, np.float64)

@@ -56,8 +56,8 @@ class Ring:
     def size_bytes(self) -> int:
         return self._bytes
 
-    def add(self, item: Frame | Sound, reached: float = inf) -> None:
-        """Whoever cuts may have `reached` only an earlier time, and the stretch that is kept counts back from there."""
+    def add(self, item: Frame | Sound, judged_until: float = inf) -> None:
+        """While the judge lags, the stretch that is kept is counted back from `judged_until`."""
         packets = self._packets_of(item) if isinstance(item, Frame) else ()
         with self._lock:
             if isinstance(item, Sound):
@@ -69,7 +69,7 @@ class Ring:
                 if self._runs:
                     self._runs[-1].append(packet)
                     self._bytes += len(packet.data)
-            self._forget(before=min(item.t, reached) - self._keep_s)
+            self._forget(before=min(item.t, judged_until) - self._keep_s)
 
     def cut(self, start: float, end: float) -> Footage:
         """As much of `start` to `end` as is held, from the keyframe before `start`. No data is copied."""

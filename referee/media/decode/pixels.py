@@ -80,7 +80,7 @@ class DecodedFrame(Frame):
     """A frame as its decoder gives it. The referee samples little of each picture, and the rest is not converted."""
 
     def __init__(
-        self, t: float, coding: Coding, decode: Callable[[], av.VideoFrame], packets: tuple[Packet, ...] | None = None
+        self, t: float, coding: Coding, decode: Callable[[], av.VideoFrame], packets: tuple[Packet, ...]
     ) -> None:
         picture = cache(decode)
         stretch = 1 / coding.pixel_aspect if coding.quarter_turns % 2 else coding.pixel_aspect
